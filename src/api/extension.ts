@@ -9,10 +9,10 @@ import type { Settings } from "../protocol/settings.ts";
 import type { Environment } from "./environment.ts";
 import type { Call, Completion, Hooks } from "./hooks.ts";
 import type { Room } from "./room.ts";
-import type { Action, Tool, ToolResult } from "./tool.ts";
+import type { Action, Tool, ToolResult, ToolServer } from "./tool.ts";
 
 /** `print` and `json` end with their last run, and have nobody to ask. */
-export type Mode = "print" | "json" | "rpc" | "sdk";
+export type Mode = "print" | "json" | "rpc" | "sdk" | "tui" | "acp";
 
 export interface Session {
   readonly id: string;
@@ -89,6 +89,9 @@ export interface Cairn {
   readonly ui: Ui;
   /** Replaces any tool of the same name. */
   addTool<Args>(tool: Tool<Args>): void;
+  /** Replaces any server of the same name. Returns a function that withdraws it. */
+  addToolServer(server: ToolServer): () => void;
+  toolServers(): ToolServer[];
   addSlashCommand(command: SlashCommand): void;
   addClientCommand<Fields>(command: ClientCommand<Fields>): void;
   hook<Name extends keyof Hooks>(name: Name, handler: Hooks[Name]): void;

@@ -41,8 +41,18 @@ export interface Tool<Args = Arguments> extends ToolDefinition {
   effects?(args: Args): Effect[];
   /** The change that a call would make, as a unified diff, for whoever approves it. */
   preview?(args: Args): Promise<string | undefined>;
+  /** Names another tool that the call stands for. That one is then validated, authorized and run in its place. */
+  route?(args: Args, signal: AbortSignal): Promise<{ tool: Tool; args: Arguments } | undefined>;
   /** What it throws becomes a failed result, so a message should tell the model how to do better. */
   execute(args: Args, context: ToolContext): Promise<ToolResult>;
+}
+
+/** Tools that cost the prompt nothing: the model reaches each through the `mcp` tool, as `server.tool`. */
+export interface ToolServer {
+  name: string;
+  description?: string;
+  /** Asked only when the model looks for a tool or calls one, so a server can start then. Names leave out the server's. */
+  tools(signal: AbortSignal): Promise<Tool[]>;
 }
 
 /** A call as it will run. It is deeply frozen, so what is approved is what is executed. */

@@ -107,6 +107,8 @@ export async function installExtensions(
       ui,
       session: sessionFor(agent, dialogs, owner),
       addTool: (tool) => registry.addTool(tool as Tool),
+      addToolServer: (server) => registry.addToolServer(server),
+      toolServers: () => [...registry.toolServers.values()],
       addSlashCommand: (command) => void registry.slashCommands.set(command.name, { owner, value: command }),
       addClientCommand: (command) => void registry.clientCommands.set(command.type, command as ClientCommand),
       hook: (name, value) => registry.addHook(name, { owner, value }),

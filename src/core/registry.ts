@@ -1,6 +1,6 @@
 import type { ClientCommand, SlashCommand } from "../api/extension.ts";
 import type { Hooks } from "../api/hooks.ts";
-import type { Tool } from "../api/tool.ts";
+import type { Tool, ToolServer } from "../api/tool.ts";
 import { messageOf } from "../protocol/outcome.ts";
 import type { Bus } from "./bus.ts";
 
@@ -15,6 +15,7 @@ type Answer<Name extends keyof Hooks> = Exclude<Awaited<ReturnType<Hooks[Name]>>
 /** What the extensions of one session have registered, and the one place where their errors are caught. */
 export class Registry {
   readonly tools = new Map<string, Tool>();
+  readonly toolServers = new Map<string, ToolServer>();
   readonly slashCommands = new Map<string, Owned<SlashCommand>>();
   readonly clientCommands = new Map<string, ClientCommand>();
   readonly cleanUps: Owned<() => void | Promise<void>>[] = [];
@@ -30,6 +31,11 @@ export class Registry {
   addTool(tool: Tool): void {
     this.tools.set(tool.name, tool);
     this.revision++;
+  }
+
+  addToolServer(server: ToolServer): () => void {
+    this.toolServers.set(server.name, server);
+    return () => void (this.toolServers.get(server.name) === server && this.toolServers.delete(server.name));
   }
 
   addHook<Name extends keyof Hooks>(name: Name, handler: Owned<Hooks[Name]>): void {

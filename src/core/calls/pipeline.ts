@@ -47,11 +47,19 @@ export function onlyReads({ effects }: Action): boolean {
   return effects !== undefined && effects.length > 0 && effects.every(({ kind }) => kind === "read");
 }
 
+/** The model has never seen the schema of a tool that it reaches through another. */
+function adviceOn({ registry }: Kernel, { name, parameters }: Tool): string {
+  return registry.tools.has(name)
+    ? `Call ${name} with ${shapeOf(parameters)}`
+    : `The args of ${name} are ${shapeOf(parameters)}, by this schema: ${JSON.stringify(parameters)}`;
+}
+
 export async function prepare(
   kernel: Kernel,
   asked: ToolCall,
   by: Action["by"],
   tools: readonly Tool[],
+  signal: AbortSignal,
 ): Promise<Ready | Ended> {
   // Hooks get a copy, since the model's own message must stay as it was sent.
   const copy: Call = { name: asked.name, args: structuredClone(asked.arguments) };
@@ -74,8 +82,14 @@ export async function prepare(
       ...(repairs.length > 0 && { repairs: structuredClone(repairs) }),
     });
     const mismatch = problem ?? mismatchOf(tool.parameters, call.args)?.text;
-    if (mismatch)
-      return ended({ call }, "skipped", `Not run: ${mismatch}. Call ${name} with ${shapeOf(tool.parameters)}`);
+    if (mismatch) return ended({ call }, "skipped", `Not run: ${mismatch}. ${adviceOn(kernel, tool)}`);
+    const routed = tool.route && (await unlessAborted(tool.route(call.args, signal), signal));
+    if (routed) {
+      const inner = { ...asked, name: routed.tool.name, arguments: routed.args };
+      const next = await prepare(kernel, inner, by, [routed.tool], signal);
+      if (repairs.length === 0) return next;
+      return { ...next, call: { ...next.call, repairs: [...repairs, ...(next.call.repairs ?? [])] } };
+    }
     const action: Action = {
       callId: asked.id,
       tool: name,
@@ -86,7 +100,7 @@ export async function prepare(
     };
     return { call, tool, action: deepFreeze(action) };
   } catch (error) {
-    return ended({ call: copy }, "skipped", `Not run: ${messageOf(error)}`);
+    return ended({ call: copy }, "skipped", `Not run: ${kernel.env.keys.hide(messageOf(error))}`);
   }
 }
 
@@ -150,7 +164,7 @@ export async function review(kernel: Kernel, end: Ended): Promise<Ended> {
 
 /** The whole path for a call that is no part of the conversation. It may use any registered tool. */
 export async function runAside(kernel: Kernel, call: ToolCall, by: Action["by"], signal: AbortSignal): Promise<Ended> {
-  const ready = await prepare(kernel, call, by, [...kernel.registry.tools.values()]);
+  const ready = await prepare(kernel, call, by, [...kernel.registry.tools.values()], signal);
   if ("outcome" in ready) return ready;
   return (await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, false);
 }
