@@ -35,7 +35,9 @@ export class Registry {
 
   addToolServer(server: ToolServer): () => void {
     this.toolServers.set(server.name, server);
-    return () => void (this.toolServers.get(server.name) === server && this.toolServers.delete(server.name));
+    return () => {
+      if (this.toolServers.get(server.name) === server) this.toolServers.delete(server.name);
+    };
   }
 
   addHook<Name extends keyof Hooks>(name: Name, handler: Owned<Hooks[Name]>): void {
