@@ -14,6 +14,7 @@ import type { Model, ThinkingLevel } from "./models.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Panel } from "./panels.ts";
 import type { Permissions } from "./permissions.ts";
+import type { SubagentEnd, SubagentStart } from "./subagents.ts";
 
 export type ReplyUpdate = { contentIndex: number } & (
   | { type: "text_start" | "thinking_start" }
@@ -116,8 +117,13 @@ export type AgentEvent =
   | ({ type: "notice"; entryId?: string } & Notice)
   /** Without `panel`, the key is withdrawn. */
   | { type: "panel"; key: string; panel?: Panel }
-  /** `toolCallId` marks a dialog that a call is waiting on. */
-  | ({ type: "extension_ui_request"; id: string; toolCallId?: string } & (Dialog | Display))
+  /** `session` is the subagent's own, as it stands before this brief. */
+  | ({ type: "subagent_start"; session: SessionRecord } & SubagentStart)
+  /** Any event of the subagent's own session but its `agent_settled` and its dialogs. */
+  | { type: "subagent_event"; id: string; event: AgentEvent }
+  | ({ type: "subagent_end" } & SubagentEnd)
+  /** `toolCallId` marks a dialog that a call is waiting on: with `subagentId`, a call of that subagent's. */
+  | ({ type: "extension_ui_request"; id: string; toolCallId?: string; subagentId?: string } & (Dialog | Display))
   /** The dialog is over: answered, timed out or aborted. */
   | { type: "extension_ui_closed"; id: string }
   | { type: "extension_error"; extensionPath: string; event: string; error: string };

@@ -15,6 +15,7 @@ import type { Model, ThinkingLevel } from "./models.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Panel } from "./panels.ts";
 import type { Permissions } from "./permissions.ts";
+import type { Subagent } from "./subagents.ts";
 
 export type CallState = "requested" | "awaiting" | "running" | CallOutcome;
 
@@ -82,7 +83,7 @@ export type Phase =
 
 export type PhaseOf<Kind extends Phase["kind"]> = Extract<Phase, { kind: Kind }>;
 
-export type OpenDialog = Dialog & { id: string; toolCallId?: string };
+export type OpenDialog = Dialog & { id: string; toolCallId?: string; subagentId?: string };
 
 /** A message that is not in the log, and so is gone after a restart. `position` counts the items that came before it. */
 export interface Alert extends Notice {
@@ -111,6 +112,8 @@ export interface View {
   draft?: DraftBlock[];
   /** The end of what a command that the user is running directly has printed. */
   bashOutput?: string;
+  /** In the order in which they were first started. A dialog of theirs is in `dialogs` both here and in their own view. */
+  subagents: Subagent[];
 
   /** What to show: `waiting` while a dialog is open, and otherwise the first there is of the next three. */
   phase: Phase;

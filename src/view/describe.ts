@@ -3,6 +3,7 @@ import type { Notice } from "../protocol/entries.ts";
 import type { Arguments } from "../protocol/messages.ts";
 import type { Outcome, Verdict } from "../protocol/outcome.ts";
 import type { Tone } from "../protocol/panels.ts";
+import type { Subagent } from "../protocol/subagents.ts";
 import type { Activity, CallState, Phase } from "../protocol/view.ts";
 
 export interface Label {
@@ -86,6 +87,18 @@ export function describePhase(phase: Phase, now: number): string {
     case "settled":
       return describeOutcome(phase.outcome).text;
   }
+}
+
+/** Where a subagent stands. One that finished has only reported: nothing has checked its work. */
+export function describeSubagent(
+  { end, isCutOff, view }: Pick<Subagent, "end" | "isCutOff" | "view">,
+  now: number,
+): Label {
+  if (end?.outcome.status === "completed" && end.outcome.verdict === "unchecked")
+    return { text: "Reported", tone: "plain" };
+  if (end) return describeOutcome(end.outcome);
+  if (isCutOff || !view) return ENDINGS.interrupted;
+  return { text: describePhase(view.phase, now), tone: view.phase.kind === "waiting" ? "warning" : "active" };
 }
 
 /** `7s`, `2m 05s`, `1h 20m`. */

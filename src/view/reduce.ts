@@ -1,10 +1,11 @@
 // The one reducer. It runs on every event in every mode, so it updates the view in place and never walks the transcript.
 import { type Entry, markOf, messageIn, type Notice, usageIn } from "../protocol/entries.ts";
-import type { CompactionResult, NumberedEvent, ReplyUpdate, SessionRecord } from "../protocol/events.ts";
+import type { AgentEvent, CompactionResult, NumberedEvent, ReplyUpdate, SessionRecord } from "../protocol/events.ts";
 import { emptyUsage } from "../protocol/messages.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import type { Activity, CallState, DraftBlock, Phase, View } from "../protocol/view.ts";
 import { outcomeOf } from "./events.ts";
+import { cutOffSubagents, endSubagent, replaySubagent, startSubagent, subagentIn } from "./subagents.ts";
 import { addAlert, clearDisplays, closeDialog, showPanel, showRequest } from "./surround.ts";
 import { abandonCalls, addMessage, countUsage, isRunning, moveCall } from "./transcript.ts";
 
@@ -43,6 +44,7 @@ function stateOf(session: SessionRecord): Omit<View, "seq" | "dialogs" | "status
     openCalls: [],
     draft: undefined,
     bashOutput: undefined,
+    subagents: [],
     phase: { kind: "idle" },
     retry: undefined,
     compaction: undefined,
@@ -77,8 +79,9 @@ function replayMark(view: View, entry: Entry): void {
   if (outcome) return settle(view, outcome, entry.id);
   const notice = markOf(entry, "cairn:notice");
   if (notice) return addNotice(view, entry.id, notice);
-  if (!markOf(entry, "cairn:accepted")) return;
+  if (!markOf(entry, "cairn:accepted")) return replaySubagent(view, entry);
   abandonCalls(view);
+  cutOffSubagents(view);
   view.run = { kind: "accepted" };
 }
 
@@ -173,10 +176,32 @@ function apply(view: View, event: NumberedEvent): void {
     case "panel":
       return showPanel(view, event);
     case "extension_ui_request":
+      if (event.subagentId) passOn(view, event.subagentId, { ...event, subagentId: undefined });
       return showRequest(view, event);
     case "extension_ui_closed":
+      passOn(view, view.dialogs.find(({ id }) => id === event.id)?.subagentId, event);
       return closeDialog(view, event.id);
+
+    case "subagent_start": {
+      const { type: _type, seq, session, ...start } = event;
+      const own = viewOf(session, seq);
+      own.phase = own.run = { kind: "accepted" };
+      return startSubagent(view, start, own);
+    }
+    case "subagent_event":
+      return passOn(view, event.id, event.event);
+    case "subagent_end": {
+      const { type: _type, seq: _seq, ...end } = event;
+      passOn(view, end.id, { type: "agent_settled", aborted: false, ...end.outcome });
+      return endSubagent(view, end);
+    }
   }
+}
+
+/** A subagent's view counts by its parent's numbers. */
+function passOn(view: View, id: string | undefined, event: AgentEvent): void {
+  const own = subagentIn(view, id)?.view;
+  if (own) reduce(own, { ...event, seq: view.seq });
 }
 
 function work(view: View, activity: Activity): void {
@@ -188,6 +213,7 @@ function work(view: View, activity: Activity): void {
 /** Only an outcome that was logged has an id, and a row. */
 function settle(view: View, outcome: Outcome, id?: string): void {
   abandonCalls(view);
+  cutOffSubagents(view);
   view.draft = view.retry = view.compaction = undefined;
   view.run = { kind: "settled", outcome };
   if (id) view.items.push({ kind: "outcome", id, outcome });

@@ -35,7 +35,7 @@ export function showRequest(view: View, request: EventOf<"extension_ui_request">
     default: {
       const { type: _type, seq: _seq, ...dialog } = request;
       view.dialogs = [...view.dialogs, dialog];
-      moveCall(view, dialog.toolCallId, ["requested"], { state: "awaiting" });
+      if (!dialog.subagentId) moveCall(view, dialog.toolCallId, ["requested"], { state: "awaiting" });
     }
   }
 }
@@ -52,9 +52,9 @@ export function clearDisplays(view: View): void {
 }
 
 export function closeDialog(view: View, id: string): void {
-  const callId = view.dialogs.find((dialog) => dialog.id === id)?.toolCallId;
+  const callId = view.dialogs.find((dialog) => dialog.id === id && !dialog.subagentId)?.toolCallId;
   view.dialogs = view.dialogs.filter((dialog) => dialog.id !== id);
-  if (!view.dialogs.some((dialog) => dialog.toolCallId === callId))
+  if (!view.dialogs.some((dialog) => dialog.toolCallId === callId && !dialog.subagentId))
     moveCall(view, callId, ["awaiting"], { state: "requested" });
 }
 
