@@ -1,0 +1,50 @@
+// What a pi extension may import without having it installed.
+import { lazy } from "../../api/lazy.ts";
+
+type Load = () => Promise<object>;
+
+/** Loaders and `await` look for these on any module. */
+const PROBED = new Set(["then", "default", "__esModule"]);
+
+/** A name that Cairn lacks fails where it is used, and so not in a renderer that never runs. */
+function partOf(specifier: string, load: Load): Load {
+  return lazy(async () => {
+    const known: Record<string | symbol, unknown> = { ...(await load()) };
+    return new Proxy(known, {
+      get(_, name) {
+        if (name in known || typeof name === "symbol" || PROBED.has(name)) return known[name];
+        throw new Error(`Cairn does not support the import ${name} from ${specifier}.`);
+      },
+    });
+  });
+}
+
+const nothing: Load = async () => ({});
+const ai: Load = () => import("./modules/ai.ts");
+
+const PI_PACKAGES: Record<string, Load> = {
+  "pi-coding-agent": () => import("./modules/coding-agent.ts"),
+  "pi-ai": ai,
+  "pi-ai/compat": ai,
+  "pi-ai/models": nothing,
+  "pi-ai/oauth": nothing,
+  "pi-ai/providers/all": nothing,
+  "pi-agent-core": nothing,
+  "pi-tui": () => import("@earendil-works/pi-tui"),
+};
+
+const TYPEBOX: Record<string, Load> = {
+  typebox: lazy(() => import("typebox")),
+  "typebox/value": lazy(() => import("typebox/value")),
+  "typebox/compile": lazy(() => import("typebox/compile")),
+};
+
+/** From a specifier to its module. Both packages have had another name, which extensions still use. */
+export const VIRTUAL_MODULES: Readonly<Record<string, Load>> = Object.fromEntries([
+  ...Object.entries(PI_PACKAGES).flatMap(([name, load]) =>
+    [`@earendil-works/${name}`, `@mariozechner/${name}`].map((full): [string, Load] => [full, partOf(full, load)]),
+  ),
+  ...Object.entries(TYPEBOX).flatMap(([name, load]) =>
+    [name, `@sinclair/${name}`].map((full): [string, Load] => [full, load]),
+  ),
+]);

@@ -1,0 +1,1 @@
+export const defineTool = <Tool>(tool: Tool): Tool => tool;
