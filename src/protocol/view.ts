@@ -1,4 +1,4 @@
-import type { Dialog, Display } from "./dialogs.ts";
+import type { Look, Dialog, Display } from "./dialogs.ts";
 import type { CompactionDetails, Notice } from "./entries.ts";
 import type { CompactionReason, ContextUsage, SessionRecord, ToolOutput } from "./events.ts";
 import type {
@@ -129,6 +129,7 @@ export interface View {
   widgets: Widget[];
   panels: { key: string; panel: Panel }[];
   title?: string;
+  look?: Look;
   /** What an extension last put in the editor. A screen applies it once for each `seq`. */
   editorText?: { text: string; seq: number };
 

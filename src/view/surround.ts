@@ -32,6 +32,11 @@ export function showRequest(view: View, request: EventOf<"extension_ui_request">
     case "set_editor_text":
       view.editorText = { text: request.text, seq: request.seq };
       return;
+    case "setLook":
+      view.look = { ...view.look, ...request.look };
+      return;
+    case "quit":
+      return;
     default: {
       const { type: _type, seq: _seq, ...dialog } = request;
       view.dialogs = [...view.dialogs, dialog];
@@ -48,7 +53,7 @@ export function clearDisplays(view: View): void {
   view.statuses = [];
   view.widgets = [];
   view.panels = [];
-  view.title = view.editorText = undefined;
+  view.title = view.look = view.editorText = undefined;
 }
 
 export function closeDialog(view: View, id: string): void {

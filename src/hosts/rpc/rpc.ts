@@ -12,7 +12,12 @@ const MAX_LINE_MB = 32;
 /** `--mode rpc`: commands on stdin, responses and events on stdout. The end of stdin aborts whatever is under way. */
 export async function runRpc(connection: Connection, stdin: Readable, io: HostIo): Promise<void> {
   const stdout = new Outlet(io.stdout, io.stop);
-  const unsubscribe = connection.subscribe((event) => stdout.write(eventLine(event)));
+  const ended = new AbortController();
+  whenAborted(stdout.stopped, () => ended.abort());
+  const unsubscribe = connection.subscribe((event) => {
+    if (event.type === "extension_ui_request" && event.method === "quit") ended.abort();
+    return stdout.write(eventLine(event));
+  });
   const respond = (response: Response): void => void stdout.write(responseLine(response));
   const unanswered = new Set<Promise<void>>();
 
@@ -26,7 +31,7 @@ export async function runRpc(connection: Connection, stdin: Readable, io: HostIo
       respond(refusal(fieldIn(start, "id"), fieldIn(start, "type") ?? "parse", error));
     },
   });
-  await readLines(stdin, lines, stdout.stopped);
+  await readLines(stdin, lines, ended.signal);
   await shutDown(connection, unanswered);
   unsubscribe();
   await stdout.flush();
