@@ -51,6 +51,8 @@ export interface Tool<Args = Arguments> extends ToolDefinition {
 export interface ToolServer {
   name: string;
   description?: string;
+  /** The server's own advice, which is shown when its tools are listed. */
+  readonly instructions?: string;
   /** Asked only when the model looks for a tool or calls one, so a server can start then. Names leave out the server's. */
   tools(signal: AbortSignal): Promise<Tool[]>;
 }

@@ -4,6 +4,7 @@ import { compaction } from "../features/compact/index.ts";
 import { forgiveness } from "../features/forgiveness/index.ts";
 import { guard } from "../features/guard/index.ts";
 import { jobs } from "../features/jobs/index.ts";
+import { mcp } from "../features/mcp/index.ts";
 import { type HostCommand, notify } from "../features/notify/index.ts";
 import { tasks } from "../features/tasks/index.ts";
 import { undo } from "../features/undo/index.ts";
@@ -27,7 +28,11 @@ async function kit(launch: Launch, trustedFolder: string | undefined): Promise<E
 /** The extensions of a session, in the order in which they are set up. A later one replaces one of the same name. */
 export async function extensionsFor(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
   const terms = termsOf(launch);
-  const features = launch.kit ? [] : [forgiveness, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
+  // Before forgiveness, which would refuse the calls that `mcp` knows how to mend.
+  const reach = launch.mcp === false ? [] : [mcp];
+  const features = launch.kit
+    ? []
+    : [...reach, forgiveness, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
   const all = [...(await kit(launch, trustedFolder)), ...features];
   for (const given of launch.extensions ?? [])
     all.push(

@@ -56,6 +56,7 @@ export const FLAGS = {
   protect: { type: "string", multiple: true, value: "glob", help: "Files that the model may not change (repeatable)" },
   "no-sandbox": { type: "boolean", help: "Run commands with all of your rights" },
   kit: { type: "boolean", help: "Four tools and no features" },
+  "no-mcp": { type: "boolean", help: "No MCP servers and no browser" },
   extension: { type: "string", multiple: true, alias: "-e", value: "file", help: "Load an extension (repeatable)" },
   "system-prompt": { type: "string", value: "text|file", help: "Replace the system prompt" },
   "append-system-prompt": { type: "string", multiple: true, value: "text|file", help: "Add to it (repeatable)" },
@@ -79,7 +80,6 @@ export const FLAGS = {
   "no-skills": { type: "boolean", alias: "-ns" },
   "no-prompt-templates": { type: "boolean", alias: "-np" },
   "no-themes": { type: "boolean" },
-  "no-mcp": { type: "boolean" },
 } as const;
 
 export interface Flag {
@@ -177,5 +177,6 @@ export function optionsOf(flags: Flags): Options {
     protect: flags.protect,
     sandbox: !flags["no-sandbox"],
     kit: flags.kit,
+    mcp: !flags["no-mcp"],
   };
 }

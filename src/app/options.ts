@@ -1,4 +1,5 @@
 import type { Extension, Mode } from "../api/extension.ts";
+import type { McpServerConfig } from "../protocol/mcp.ts";
 import type { ThinkingLevel } from "../protocol/models.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Level } from "../protocol/permissions.ts";
@@ -35,6 +36,10 @@ export interface Options {
   builtInTools?: boolean;
   /** Extensions, or the paths of their files. */
   extensions?: (Extension | string)[];
+  /** `false` leaves out the `mcp` tool, and with it every server. */
+  mcp?: boolean;
+  /** As `mcpServers` in mcp.json, whose own entries come first. */
+  mcpServers?: Record<string, McpServerConfig>;
   /** Text, or the path of a file. */
   systemPrompt?: string;
   appendSystemPrompt?: string[];
