@@ -6,15 +6,16 @@ import type { Model } from "../protocol/models.ts";
 import type { Panel } from "../protocol/panels.ts";
 import type { Permissions } from "../protocol/permissions.ts";
 import type { Settings } from "../protocol/settings.ts";
+import type { Coordination, SessionControls } from "./controls.ts";
 import type { Environment } from "./environment.ts";
-import type { Call, Completion, Hooks } from "./hooks.ts";
+import type { Call, Completion, Hooks, Passage } from "./hooks.ts";
 import type { Room } from "./room.ts";
 import type { Action, Tool, ToolResult, ToolServer } from "./tool.ts";
 
 /** `print` and `json` end with their last run, and have nobody to ask. */
 export type Mode = "print" | "json" | "rpc" | "sdk" | "tui" | "acp";
 
-export interface Session {
+export interface Session extends SessionControls {
   readonly id: string;
   /** Absent for a session that is kept only in memory. */
   readonly file: string | undefined;
@@ -36,10 +37,10 @@ export interface Session {
   compact(summary?: string): void;
   /** Settles the run after the current step, or `atOnce` by aborting it. Calls that have not started are skipped. */
   stop(completion: Completion, options?: { atOnce?: boolean }): void;
-  /** Takes a call down the same path as the model's, but keeps it out of the conversation. */
+  /** Takes a call down the same path as the model's, but keeps it out of the conversation. `tool` need not be registered. */
   runTool(
     call: Call,
-    options: { by: Action["by"]; signal: AbortSignal },
+    options: { by: Action["by"]; signal: AbortSignal; tool?: Tool },
   ): Promise<{ outcome: CallOutcome; result: ToolResult }>;
   /** The whole window of a model that `ask` could be given. */
   windowOf(model: string): Promise<Room>;
@@ -81,7 +82,7 @@ export interface ClientCommand<Fields = Arguments> {
 }
 
 /** All that an extension can reach. The built-in features get nothing more. */
-export interface Cairn {
+export interface Cairn extends Coordination {
   readonly mode: Mode;
   readonly settings: Settings;
   readonly env: Environment;
@@ -98,7 +99,7 @@ export interface Cairn {
   /** Observers change nothing, and the run doesn't wait for them. */
   on<Type extends AgentEvent["type"]>(type: Type, observer: (event: EventOf<Type>) => void | Promise<void>): void;
   /** Runs when the session is closed or replaced. */
-  onClose(cleanUp: () => void | Promise<void>): void;
+  onClose(cleanUp: (passage: Passage) => void | Promise<void>): void;
 }
 
 /** Set up once for each session. */

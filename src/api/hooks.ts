@@ -1,7 +1,17 @@
+import type { Lane } from "../protocol/entries.ts";
 import type { CompactionReason } from "../protocol/events.ts";
-import type { Arguments, CallOutcome, Repair } from "../protocol/messages.ts";
+import type {
+  Arguments,
+  CallOutcome,
+  CustomMessage,
+  ImageBlock,
+  Origin,
+  Repair,
+  UserMessage,
+} from "../protocol/messages.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import type { Decider } from "../protocol/permissions.ts";
+import type { Post } from "./controls.ts";
 import type { ModelMessage, ModelRequest, ReplyStream, ToolDefinition } from "./model.ts";
 import type { Note } from "./notes.ts";
 import type { Room } from "./room.ts";
@@ -26,12 +36,36 @@ export interface Ruling {
 
 export type Completion = Extract<Outcome, { status: "completed" }>;
 
+/** Why a session opens or closes. `process` is the program's own start or end. */
+export interface Passage {
+  cause: "process" | "new" | "resume" | "fork" | "reload";
+  /** The file of the session on the other side, where it is known. */
+  file?: string;
+  /** Where a fork leaves the branch. */
+  fork?: { entryId: string | null; position: "before" | "at" };
+}
+
 type Maybe<Value> = Value | undefined | void | Promise<Value | undefined | void>;
 
 /** Hooks run in the order of registration. One that throws is reported and passed over, except where noted. */
 export interface Hooks {
-  /** Before the user's text is accepted. Rewritten text no longer counts as the user's own words. */
-  input(text: string): Maybe<{ text: string } | "handled">;
+  /** Every extension is set up. Commands wait for it. */
+  opened(passage: Passage): Maybe<never>;
+  /** The user wants another session in place of this one. */
+  beforeLeave(passage: Passage): Maybe<"stay">;
+  /** Before a prompt is accepted. Rewritten text no longer counts as the user's own words. `lane` is set if it will wait. */
+  input(
+    text: string,
+    about: { origin: Origin; images?: ImageBlock[]; lane?: Lane },
+  ): Maybe<{ text: string; images?: ImageBlock[] } | "handled">;
+  /**
+   * A run is about to start. `system` replaces the system prompt for it, which is a logged reset unless the last
+   * request had the same. `messages` follow the prompt.
+   */
+  beforeRun(run: {
+    message: UserMessage | CustomMessage;
+    system: string;
+  }): Maybe<{ system?: string; messages?: Post[] }>;
   /** Adds to the system prompt. Asked once per prefix. */
   instructions(room: Room): Maybe<string>;
   /** Notes to append before a request. `fresh` means that the model has seen no earlier ones. */
@@ -40,6 +74,11 @@ export interface Hooks {
   reply(stream: ReplyStream, request: ModelRequest): Maybe<ReplyStream>;
   /** May mend a call. The result is validated, frozen and authorized afterwards. */
   prepare(call: Call, tools: readonly ToolDefinition[]): Maybe<Call>;
+  /** Sees a valid call before anybody is asked about it. New arguments start over, as the model's. One that throws denies. */
+  screen(
+    call: Pick<Action, "callId" | "tool" | "args">,
+    signal: AbortSignal,
+  ): Maybe<{ args: Arguments } | { deny: string }>;
   /** Any denial wins, and a hook that throws denies. */
   authorize(action: Action, signal: AbortSignal): Maybe<Ruling>;
   /** May replace a result before it is cut to fit. `action` is absent for a call that was not valid. */

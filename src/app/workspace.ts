@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Passage } from "../api/hooks.ts";
 import { cairnHome, expandTilde } from "../config/home.ts";
 import { loadSettings } from "../config/settings.ts";
 import type { Agent } from "../core/agent.ts";
@@ -90,10 +91,11 @@ export class Workspace implements Connection {
   }
 
   /** Makes another session the current one. If that can't be opened, nothing changes. */
-  async switchTo(opened: OpenedLog, launch: Launch = this.launch): Promise<void> {
+  async switchTo(opened: OpenedLog, launch: Launch = this.launch, cause: Passage["cause"] = "resume"): Promise<void> {
     const switched = assembleOrClose(launch, opened, this.bus).then(async (next) => {
       this.dialogs.dismissAll();
-      await this.agent.close();
+      next.agent.arrival = { cause, file: this.agent.kernel.log.file };
+      await this.agent.close({ cause, file: opened.log.file });
       this.agent = next.agent;
       this.bus.emit({ type: "session_changed", session: next.agent.record() });
       return next;
@@ -116,6 +118,7 @@ export class Workspace implements Connection {
     if (!isAsked || !(await (await import("./trust.ts")).askForTrust(launch.home, undecided, this.dialogs)))
       return assembled.setUp(this.dialogs);
     const trusted = await assemble(launch, opened, this.bus);
+    trusted.agent.arrival = assembled.agent.arrival;
     this.agent = trusted.agent;
     this.bus.emit({ type: "session_changed", session: trusted.agent.record() });
     return trusted.setUp(this.dialogs);

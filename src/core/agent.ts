@@ -1,18 +1,20 @@
-import type { Completion } from "../api/hooks.ts";
+import type { Post } from "../api/controls.ts";
+import type { Completion, Passage } from "../api/hooks.ts";
 import type { Disposition } from "../protocol/commands.ts";
 import { type Lane, loggedThinkingLevel } from "../protocol/entries.ts";
 import type { CompactionResult, SessionRecord } from "../protocol/events.ts";
-import type { Message, Origin, UserMessage } from "../protocol/messages.ts";
+import type { CustomMessage, Message, Origin, UserMessage } from "../protocol/messages.ts";
 import { type Model, modelName, nearestThinkingLevel, type ThinkingLevel } from "../protocol/models.ts";
 import { messageOf, type Outcome, UsageError } from "../protocol/outcome.ts";
 import { Meter } from "./context/meter.ts";
 import { currentGoal } from "./context/user-words.ts";
 import { Kernel, type KernelParts } from "./kernel.ts";
 import { work } from "./loop.ts";
+import { afterInputHooks, beforeRun } from "./prompt-hooks.ts";
 import { closeOpenCalls, recover } from "./recovery.ts";
 import { Run } from "./run.ts";
 import { UserShell } from "./user-shell.ts";
-import { type Input, refuseOversized, userMessageOf } from "./user-message.ts";
+import { type Input, postedMessageOf, refuseOversized, userMessageOf } from "./user-message.ts";
 
 /** What the session is busy with. It does one thing at a time. */
 interface Activity {
@@ -21,12 +23,23 @@ interface Activity {
   ended: Promise<unknown>;
 }
 
+interface Submission {
+  lane?: Lane;
+  onlyQueue?: boolean;
+  origin?: Origin;
+  /** Whether the `input` hooks see it. By default they see the user's. */
+  isPrompt?: boolean;
+  custom?: Post["custom"];
+}
+
 /** What can be asked of one session. */
 export class Agent {
   readonly kernel: Kernel;
   readonly userShell: UserShell;
   /** How the run that is under way, or else the last one, settles. */
   latestOutcome: Promise<Outcome> | undefined;
+  /** How this session came to be the current one. */
+  arrival: Passage = { cause: "process" };
   private activity: Activity | undefined;
   /** Inputs are accepted one at a time, in the order that they came. */
   private accepting: Promise<unknown> = Promise.resolve();
@@ -47,17 +60,29 @@ export class Agent {
     return this.activity?.run !== undefined;
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.activity?.run?.signal;
+  }
+
   /** Starts a run. If one is under way, the input waits in `lane`; `onlyQueue` makes it wait in any case. */
-  async submit(
-    input: Input,
-    { lane, onlyQueue = false, origin = "user" }: { lane?: Lane; onlyQueue?: boolean; origin?: Origin } = {},
-  ): Promise<Disposition> {
+  async submit(input: Input, how: Submission = {}): Promise<Disposition> {
+    const { origin = "user", onlyQueue } = how;
     refuseOversized(input);
     const slashCommand = origin === "user" && !onlyQueue ? this.slashCommandIn(input.message) : undefined;
-    if (slashCommand) return slashCommand().then(() => "handled");
-    const accepted = this.accepting.then(() => this.accept(input, lane, onlyQueue, origin));
+    // By the time of the answer, a run that the command asked for has started.
+    if (slashCommand)
+      return slashCommand()
+        .then(() => this.accepting)
+        .then(() => "handled");
+    const accepted = this.accepting.then(() => this.accept(input, how));
     this.accepting = accepted.catch(() => {});
     return accepted;
+  }
+
+  async post(post: Post, lane: Lane | "aside" | undefined): Promise<void> {
+    const { text: message, images, custom } = post;
+    if (lane === "aside") this.tell(postedMessageOf(this.kernel, post));
+    else await this.submit({ message, images }, { lane, origin: "extension", isPrompt: !custom, custom });
   }
 
   /** Resolves when every input given so far has been accepted or refused. */
@@ -160,12 +185,13 @@ export class Agent {
     };
   }
 
-  async close(): Promise<void> {
+  async close(passage: Passage = { cause: "process" }): Promise<void> {
     const { registry, env, log } = this.kernel;
     if (this.isClosed) return;
     this.isClosed = true;
     await Promise.all([this.abort(), this.userShell.abort()]);
-    for (const { owner, value } of registry.cleanUps) await registry.attempt(owner, "close", value);
+    await registry.followed;
+    for (const { owner, value } of registry.cleanUps) await registry.attempt(owner, "close", () => value(passage));
     await env.shell.close();
     log.close();
   }
@@ -181,6 +207,10 @@ export class Agent {
     if (this.activity) throw new UsageError(`Cairn is working. Stop it, or wait until it settles, to ${what}.`);
   }
 
+  private refuseIfClosed(): void {
+    if (this.isClosed) throw new UsageError("This session is closed.");
+  }
+
   private slashCommandIn(text: string): (() => Promise<unknown>) | undefined {
     const { registry } = this.kernel;
     const [invocation = "", name = ""] = /^\/(\S+)\s*/.exec(text) ?? [];
@@ -191,39 +221,36 @@ export class Agent {
     );
   }
 
-  private async accept(input: Input, lane: Lane | undefined, onlyQueue: boolean, origin: Origin): Promise<Disposition> {
+  private async accept(given: Input, how: Submission): Promise<Disposition> {
     const { kernel } = this;
-    const answers =
-      origin === "user"
-        ? await kernel.registry.ask("input", (latest) =>
-            latest === "handled" ? "enough" : [latest?.text ?? input.message],
-          )
-        : [];
-    const answer = answers.at(-1) ?? { text: input.message };
-    if (answer === "handled") return "handled";
+    const { onlyQueue, origin = "user", isPrompt = origin === "user", custom } = how;
+    const lane = this.isIdle && !onlyQueue ? undefined : how.lane;
+    const input = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
+    if (input === "handled") return "handled";
     // A run that has been aborted would never deliver it.
     if (!this.isRunning || this.activity?.run?.isInterrupted) await this.activity?.ended;
-    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : answer.text);
-    if (this.isClosed) throw new UsageError("This session is closed.");
+    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : input.message);
+    this.refuseIfClosed();
 
-    const message = userMessageOf(
-      kernel,
-      { ...input, message: answer.text },
-      answer.text === input.message ? origin : "extension",
-    );
+    const message = custom
+      ? postedMessageOf(kernel, { text: input.message, images: input.images, custom })
+      : userMessageOf(kernel, input, input.message === given.message ? origin : "extension");
+    const isHooked = this.isIdle && !onlyQueue && kernel.registry.handlers("beforeRun").length > 0;
+    const added = isHooked ? await beforeRun(kernel, message) : [];
+    this.refuseIfClosed();
     if (this.isIdle && !onlyQueue) {
-      this.start(message);
+      this.start(message, added);
       return "started";
     }
-    if (!lane)
+    if (!how.lane)
       throw new UsageError('Cairn is working. Set streamingBehavior to "steer" or "followUp" to queue the message.');
-    kernel.inbox.add(lane, message);
+    kernel.inbox.add(how.lane, message);
     return "queued";
   }
 
-  private start(message: UserMessage): void {
+  private start(message: UserMessage | CustomMessage, added: Message[]): void {
     const { kernel } = this;
-    const run = new Run(kernel);
+    const run = new Run(kernel, () => this.inputsAccepted());
     // The prompt is logged before it is acknowledged, and acknowledged before its run is heard of.
     const release = kernel.bus.hold();
     const heard = new Promise((resolve) => setImmediate(resolve)).then(release);
@@ -237,7 +264,10 @@ export class Agent {
     kernel.goal = currentGoal(kernel.log.branch);
 
     const ended = heard
-      .then(() => work(kernel, run))
+      .then(() => {
+        for (const message of added) run.record(message);
+        return work(kernel, run);
+      })
       .catch((error: unknown): Outcome => ({ status: "failed", reason: messageOf(error) }))
       .then((outcome) => this.settle(run, outcome));
     this.activity = { run, abort: () => run.abort(), ended };

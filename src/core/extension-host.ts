@@ -7,6 +7,7 @@ import type { Agent } from "./agent.ts";
 import { runAside } from "./calls/pipeline.ts";
 import { Estimator } from "./context/tokens.ts";
 import { typedWords } from "./context/user-words.ts";
+import { controlsFor, coordinationFor } from "./controls.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Owned } from "./registry.ts";
 import { requestReply } from "./reply.ts";
@@ -15,6 +16,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
   const { kernel } = agent;
   const { log, bus, models, registry } = kernel;
   return {
+    ...controlsFor(agent, owner),
     id: log.header.id,
     file: log.file,
     get model() {
@@ -33,8 +35,8 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
       void registry.attempt(owner, "send", () => agent.submit({ message }, { lane, origin: "extension" })),
     compact: (summary) => void (kernel.wantedCompaction = { summary }),
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
-    runTool: ({ name, args }, { by, signal }) =>
-      runAside(kernel, { type: "toolCall", id: dialogs.newId(), name, arguments: args }, by, signal),
+    runTool: ({ name, args }, { by, signal, tool }) =>
+      runAside(kernel, { type: "toolCall", id: dialogs.newId(), name, arguments: args }, by, signal, tool),
     async windowOf(pattern) {
       const model = models.find(pattern);
       await models.learnWindow(model);
@@ -101,6 +103,7 @@ export async function installExtensions(
   for (const extension of extensions) {
     const owner = extension.name;
     const cairn: Cairn = {
+      ...coordinationFor(agent, owner, (type, observer) => cairn.on(type, observer)),
       mode,
       settings,
       env,
@@ -126,4 +129,5 @@ export async function installExtensions(
         : new UsageError(`The extension ${owner} failed to start: ${messageOf(error)}`);
     }
   }
+  await registry.ask("opened", () => [agent.arrival]);
 }

@@ -1,13 +1,13 @@
 import type { QueueMode } from "../protocol/commands.ts";
 import { type Lane, markOf } from "../protocol/entries.ts";
-import { typedText, type UserMessage } from "../protocol/messages.ts";
+import { type CustomMessage, typedText, type UserMessage } from "../protocol/messages.ts";
 import type { Bus } from "./bus.ts";
 import type { SessionLog } from "./log/session-log.ts";
 
 export interface Queued {
   entryId: string;
   lane: Lane;
-  message: UserMessage;
+  message: UserMessage | CustomMessage;
 }
 
 /** Messages that wait for their turn. They are logged on arrival, so a crash loses none. */
@@ -25,7 +25,7 @@ export class Inbox {
     for (const entry of log.branch) {
       const queued = markOf(entry, "cairn:queued");
       if (queued) undelivered.set(entry.id, { entryId: entry.id, ...queued });
-      if (entry.type === "message") undelivered.delete(entry.queuedAs);
+      if ("queuedAs" in entry) undelivered.delete(entry.queuedAs);
       for (const entryId of markOf(entry, "cairn:unqueued")?.entryIds ?? []) undelivered.delete(entryId);
     }
     this.queued = [...undelivered.values()];
@@ -40,7 +40,7 @@ export class Inbox {
     return { steering: textsIn("steer"), followUp: textsIn("followUp") };
   }
 
-  add(lane: Lane, message: UserMessage): void {
+  add(lane: Lane, message: Queued["message"]): void {
     const { id } = this.log.mark("cairn:queued", { lane, message });
     this.set([...this.queued, { entryId: id, lane, message }]);
   }

@@ -2,7 +2,7 @@ import type { Environment } from "../api/environment.ts";
 import type { Models } from "../api/model.ts";
 import type { Room } from "../api/room.ts";
 import type { Tool } from "../api/tool.ts";
-import type { Entry, EntryBody, Notice } from "../protocol/entries.ts";
+import { type Entry, type EntryBody, entryFor, type Notice } from "../protocol/entries.ts";
 import type { ContextUsage } from "../protocol/events.ts";
 import { callsOf, type Message } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/models.ts";
@@ -132,9 +132,7 @@ export class Kernel {
 
   /** Logs a whole message, and then announces it. */
   record(message: Message, queuedAs?: string): void {
-    const { role, timestamp: _, ...custom } = message;
-    const body = role === "custom" ? { type: "custom_message", ...custom } : { type: "message", message, queuedAs };
-    const { id } = this.append(body as EntryBody);
+    const { id } = this.append(entryFor(message, queuedAs));
     this.bus.emit({ type: "message_start", message });
     this.bus.emit({ type: "message_end", message, entryId: id });
   }

@@ -89,6 +89,7 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     if (steer()) continue;
 
     run.beginTurn();
+    await run.followed();
     const request = requestOf(kernel, kernel.conversation.messages, maxTokens, signal);
     const received = await requestReply(kernel.models, request, kernel);
     const { message: reply, fault } = window.examine(received);
@@ -110,6 +111,7 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
 
     const calls = callsOf(reply);
     run.endTurn(reply, calls.length > 0 ? await runCalls(kernel, run, calls) : []);
+    await run.followed();
     if (run.isOver) break;
     const lack = calls.length > 0 ? undefined : (received.unfinished ?? unfinished(reply));
     nudges = lack ? nudges + 1 : 0;
@@ -120,6 +122,7 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     if (steer() || calls.length > 0 || lack || deliver("followUp") > 0) continue;
 
     run.endStretch(false);
+    await run.followed();
     const answer = await gate(kernel, run);
     if (run.isOver) break;
     if ("kind" in answer) tell(answer);

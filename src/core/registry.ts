@@ -1,5 +1,5 @@
 import type { ClientCommand, SlashCommand } from "../api/extension.ts";
-import type { Hooks } from "../api/hooks.ts";
+import type { Hooks, Passage } from "../api/hooks.ts";
 import type { Tool, ToolServer } from "../api/tool.ts";
 import { messageOf } from "../protocol/outcome.ts";
 import type { Bus } from "./bus.ts";
@@ -18,7 +18,10 @@ export class Registry {
   readonly toolServers = new Map<string, ToolServer>();
   readonly slashCommands = new Map<string, Owned<SlashCommand>>();
   readonly clientCommands = new Map<string, ClientCommand>();
-  readonly cleanUps: Owned<() => void | Promise<void>>[] = [];
+  readonly cleanUps: Owned<(passage: Passage) => void | Promise<void>>[] = [];
+  listeners: readonly (Owned<(data: unknown) => unknown> & { topic: string })[] = [];
+  /** Resolves when the followers have dealt with every event so far. */
+  followed: Promise<unknown> | undefined;
   /** Grows whenever something that the prefix is made from changes. */
   revision = 0;
   private readonly hooks = new Map<keyof Hooks, Owned<unknown>[]>();

@@ -1,7 +1,9 @@
 import type { Completion } from "../api/hooks.ts";
+import { entryFor } from "../protocol/entries.ts";
 import type { AssistantMessage, CustomMessage, Message, ToolResultMessage, UserMessage } from "../protocol/messages.ts";
 import type { Kernel } from "./kernel.ts";
 import { Retries } from "./retry.ts";
+import { unlessAborted } from "./waiting.ts";
 
 /** One accepted prompt, until it settles. It brackets the work in `agent_*` and `turn_*` events. */
 export class Run {
@@ -15,8 +17,10 @@ export class Run {
   private stretch: Message[] | undefined;
   private isInTurn = false;
   private readonly kernel: Kernel;
+  private readonly inputsAccepted: () => Promise<void>;
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: Kernel, inputsAccepted: () => Promise<void>) {
+    this.inputsAccepted = inputsAccepted;
     this.kernel = kernel;
     this.retries = new Retries(kernel);
   }
@@ -39,9 +43,15 @@ export class Run {
     if (atOnce) this.controller.abort();
   }
 
+  /** Waits for the extensions that follow events, and for the messages that they posted. */
+  followed(): Promise<void> | undefined {
+    const { followed } = this.kernel.registry;
+    return followed && unlessAborted(followed.then(this.inputsAccepted), this.signal);
+  }
+
   /** Logs the prompt. If that fails, the run was never heard of. */
-  open(message: UserMessage): void {
-    const { id } = this.kernel.append({ type: "message", message });
+  open(message: UserMessage | CustomMessage): void {
+    const { id } = this.kernel.append(entryFor(message));
     this.beginTurn();
     this.kernel.bus.emit({ type: "message_start", message });
     this.ended(message, id);

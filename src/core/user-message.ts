@@ -1,6 +1,7 @@
+import type { Post } from "../api/controls.ts";
 import { disarmTags } from "../api/notes.ts";
 import type { CommandOf } from "../protocol/commands.ts";
-import type { Content, Origin, UserMessage } from "../protocol/messages.ts";
+import { type Content, type CustomMessage, type Origin, textOf, type UserMessage } from "../protocol/messages.ts";
 import { modelName } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { LEAST_FREE_ROOM, SHARE } from "./context/budget.ts";
@@ -54,4 +55,12 @@ export function userMessageOf(kernel: Kernel, input: Input, origin: Origin): Use
   });
   const words: Content[] = isTyped ? [{ type: "text", text: origin === "user" ? typed : disarmTags(typed) }] : [];
   return { role: "user", content: [...attached, ...words, ...images], origin, timestamp: Date.now() };
+}
+
+export function postedMessageOf(kernel: Kernel, { text, images, custom }: Post): UserMessage | CustomMessage {
+  const message = userMessageOf(kernel, { message: text, images }, "extension");
+  if (!custom) return message;
+  if (custom.customType.startsWith("cairn:")) throw new UsageError(`The type ${custom.customType} is Cairn's own.`);
+  const content = images?.length ? message.content : textOf(message.content);
+  return { role: "custom", ...custom, content, timestamp: message.timestamp };
 }

@@ -1,4 +1,4 @@
-import type { Content, Message, ReplyBlock, Usage, UserMessage } from "./messages.ts";
+import type { Content, CustomMessage, Message, ReplyBlock, Usage, UserMessage } from "./messages.ts";
 import type { ThinkingLevel } from "./models.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Decider, Decision, Level } from "./permissions.ts";
@@ -36,7 +36,7 @@ export interface Marks {
   /** The user switched the permission level. */
   "cairn:level": { level: Level };
   /** An acknowledged message is waiting. The entry that delivers it names this one as `queuedAs`. */
-  "cairn:queued": { lane: Lane; message: UserMessage };
+  "cairn:queued": { lane: Lane; message: UserMessage | CustomMessage };
   "cairn:unqueued": { entryIds: string[] };
   "cairn:notice": Notice;
 }
@@ -64,7 +64,14 @@ export type EntryBody =
   | { type: "context_edit"; targetId: string; replacement: { content: string | (Content | ReplyBlock)[] } | null }
   | { type: "branch_summary"; fromId: string | null; summary: string; usage?: Usage }
   | { type: "custom"; customType: string; data?: unknown }
-  | { type: "custom_message"; customType: string; content: string | Content[]; display: boolean; details?: unknown }
+  | {
+      type: "custom_message";
+      customType: string;
+      content: string | Content[];
+      display: boolean;
+      details?: unknown;
+      queuedAs?: string;
+    }
   | { type: "label"; targetId: string; label?: string }
   | { type: "session_info"; name?: string };
 
@@ -83,6 +90,12 @@ export function markOf<Kind extends keyof Marks>(entry: Entry, kind: Kind): Mark
 
 export function loggedThinkingLevel(branch: readonly Entry[]): ThinkingLevel | undefined {
   return branch.findLast((entry) => entry.type === "thinking_level_change")?.thinkingLevel;
+}
+
+export function entryFor(message: Message, queuedAs?: string): EntryBody {
+  if (message.role !== "custom") return { type: "message", message, queuedAs };
+  const { role: _role, timestamp: _timestamp, ...custom } = message;
+  return { type: "custom_message", ...custom, queuedAs };
 }
 
 /** The message that an entry stands for, if any. */

@@ -168,7 +168,7 @@ export function textOf(content: string | readonly (Content | ReplyBlock)[]): str
 }
 
 /** The part of a user message that is not an attachment. */
-export function typedText(message: UserMessage): string {
+export function typedText(message: UserMessage | CustomMessage): string {
   return textOf(blocksOf(message.content).filter((block) => block.type === "text" && !block.origin));
 }
 

@@ -1,3 +1,4 @@
+import type { Passage } from "../../api/hooks.ts";
 import { type Entry, markOf } from "../../protocol/entries.ts";
 import { typedText } from "../../protocol/messages.ts";
 import { modelName } from "../../protocol/models.ts";
@@ -13,33 +14,46 @@ function beforeMessage({ agent }: Workspace, entry: Entry): { text: string; pare
   return { text: typedText(entry.message), parentId: opensRun ? parent.parentId : entry.parentId };
 }
 
+async function mustStay({ agent }: Workspace, passage: Passage): Promise<boolean> {
+  return (await agent.kernel.registry.ask("beforeLeave", (latest) => (latest ? "enough" : [passage]))).length > 0;
+}
+
 /** A new session goes on with the model that is in use. */
 async function startSession(
   workspace: Workspace,
-  entries: Entry[],
+  passage: Passage,
   parentSession: string | undefined,
-): Promise<{ cancelled: false }> {
-  const { env, modelIfAny: model, thinkingLevel } = workspace.agent.kernel;
-  const opened = workspace.sessions.create({ cwd: env.cwd, parentSession }, entries);
-  await workspace.switchTo(opened, { ...workspace.launch, model: model && modelName(model), thinkingLevel });
+  lastEntryId: string | null,
+): Promise<{ cancelled: boolean }> {
+  if (await mustStay(workspace, passage)) return { cancelled: true };
+  const { env, log, modelIfAny: model, thinkingLevel } = workspace.agent.kernel;
+  const opened = workspace.sessions.create({ cwd: env.cwd, parentSession }, log.pathTo(lastEntryId));
+  const launch = { ...workspace.launch, model: model && modelName(model), thinkingLevel };
+  await workspace.switchTo(opened, launch, passage.cause);
   return { cancelled: false };
 }
 
-async function copyUpTo(workspace: Workspace, entryId: string | null): Promise<{ cancelled: false }> {
-  const { log } = workspace.agent.kernel;
-  const answer = await startSession(workspace, log.pathTo(entryId), log.file);
+async function copyUpTo(
+  workspace: Workspace,
+  lastEntryId: string | null,
+  fork: Passage["fork"],
+): Promise<{ cancelled: boolean }> {
+  const answer = await startSession(workspace, { cause: "fork", fork }, workspace.agent.kernel.log.file, lastEntryId);
   // What was queued at that point belongs to the original.
-  workspace.agent.kernel.inbox.clear();
+  if (!answer.cancelled) workspace.agent.kernel.inbox.clear();
   return answer;
 }
 
 export const SESSION_COMMANDS = {
-  new_session: (workspace, { parentSession }) => startSession(workspace, [], parentSession),
-  clone: (workspace) => copyUpTo(workspace, workspace.agent.kernel.log.leafId),
+  new_session: (workspace, { parentSession }) => startSession(workspace, { cause: "new" }, parentSession, null),
+  clone(workspace) {
+    const entryId = workspace.agent.kernel.log.leafId;
+    return copyUpTo(workspace, entryId, { entryId, position: "at" });
+  },
   async fork(workspace, { entryId }) {
     const before = beforeMessage(workspace, workspace.agent.kernel.log.entry(entryId));
     if (!before) throw new UsageError(`A fork starts at a user message, and entry "${entryId}" is none.`);
-    return { text: before.text, ...(await copyUpTo(workspace, before.parentId)) };
+    return { text: before.text, ...(await copyUpTo(workspace, before.parentId, { entryId, position: "before" })) };
   },
   async branch(workspace, { entryId }) {
     const before = beforeMessage(workspace, workspace.agent.kernel.log.entry(entryId));
@@ -49,8 +63,9 @@ export const SESSION_COMMANDS = {
   async switch_session(workspace, { sessionPath }) {
     const { sessions, agent, launch } = workspace;
     const file = sessions.find(sessionPath);
-    const current = agent.kernel.log.file;
-    if (file !== current) await workspace.switchTo(sessions.open(file), { ...launch, thinkingLevel: undefined });
+    if (file === agent.kernel.log.file) return { cancelled: false };
+    if (await mustStay(workspace, { cause: "resume", file })) return { cancelled: true };
+    await workspace.switchTo(sessions.open(file), { ...launch, thinkingLevel: undefined }, "resume");
     return { cancelled: false };
   },
   set_session_name({ agent }, { name }) {

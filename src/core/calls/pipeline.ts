@@ -6,6 +6,7 @@ import { messageOf } from "../../protocol/outcome.ts";
 import { mismatchOf } from "../../protocol/schema.ts";
 import type { Kernel } from "../kernel.ts";
 import { unlessAborted } from "../waiting.ts";
+import { screen } from "./screen.ts";
 import { shapeOf } from "./shape.ts";
 
 export interface Ready {
@@ -60,6 +61,7 @@ export async function prepare(
   by: Action["by"],
   tools: readonly Tool[],
   signal: AbortSignal,
+  isScreened = false,
 ): Promise<Ready | Ended> {
   // Hooks get a copy, since the model's own message must stay as it was sent.
   const copy: Call = { name: asked.name, args: structuredClone(asked.arguments) };
@@ -90,6 +92,11 @@ export async function prepare(
       if (repairs.length === 0) return next;
       return { ...next, call: { ...next.call, repairs: [...repairs, ...(next.call.repairs ?? [])] } };
     }
+    const change = isScreened
+      ? undefined
+      : await screen(kernel, { callId: asked.id, tool: name, args: call.args }, signal);
+    if (change && "deny" in change) return ended({ call }, "denied", `Denied: ${change.deny}`);
+    if (change) return await prepare(kernel, { ...asked, name, arguments: change.args }, "model", [tool], signal, true);
     const action: Action = {
       callId: asked.id,
       tool: name,
@@ -163,8 +170,14 @@ export async function review(kernel: Kernel, end: Ended): Promise<Ended> {
 }
 
 /** The whole path for a call that is no part of the conversation. It may use any registered tool. */
-export async function runAside(kernel: Kernel, call: ToolCall, by: Action["by"], signal: AbortSignal): Promise<Ended> {
-  const ready = await prepare(kernel, call, by, [...kernel.registry.tools.values()], signal);
+export async function runAside(
+  kernel: Kernel,
+  call: ToolCall,
+  by: Action["by"],
+  signal: AbortSignal,
+  tool?: Tool,
+): Promise<Ended> {
+  const ready = await prepare(kernel, call, by, tool ? [tool] : [...kernel.registry.tools.values()], signal);
   if ("outcome" in ready) return ready;
   return (await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, false);
 }

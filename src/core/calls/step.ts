@@ -54,6 +54,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
 
   for (const call of calls) {
     bus.emit({ type: "tool_execution_start", toolCallId: call.id, toolName: call.name, args: call.arguments });
+    await run.followed();
     const ready = await prepare(kernel, call, "model", kernel.prefix.tools, signal);
     const runsAlone = "tool" in ready && !onlyReads(ready.action);
     if (running.length >= (runsAlone ? 1 : MOST_AT_ONCE)) await logRunning();

@@ -11,11 +11,16 @@ type Reset = Marks["cairn:reset"];
 /** What comes before the conversation in every request: the system prompt and the tools. */
 export class Prefix {
   system = "";
+  /** The system prompt as the `instructions` hooks gave it. */
+  instructions = "";
   tools: readonly Tool[] = [];
   makeup: Makeup = [0, 0, 0, 0];
   private builtFor: { model: Model; room: number; revision: number } | undefined;
   /** The prefix as it would be logged, until it is. */
   private unlogged: Reset | undefined;
+  private replacement: string | undefined;
+  /** The tools that an extension has switched on or off. */
+  private switches = new Map<string, boolean>();
   private hasBranched = false;
   private readonly registry: Registry;
   private readonly log: SessionLog;
@@ -31,15 +36,31 @@ export class Prefix {
     const { revision } = this.registry;
     const cause = this.causeOfChange(model, room.tokens, revision);
     if (!cause) return;
-    this.tools = this.selectTools([...this.registry.tools.values()]);
+    this.tools = this.nextTools();
     const parts = await this.registry.ask("instructions", () => [room]);
-    this.system = parts.filter(Boolean).join("\n\n");
-    const tools = JSON.stringify(
-      this.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
-    );
-    this.makeup = makeupOf(this.system + tools);
+    this.instructions = parts.filter(Boolean).join("\n\n");
     this.builtFor = { model, room: room.tokens, revision };
-    this.unlogged = { cause, model: modelName(model), system: this.system, tools };
+    this.compose(cause, model);
+  }
+
+  /** Puts another text in place of the instructions, or with nothing, puts them back. */
+  replaceSystem(replacement: string | undefined, model: Model): void {
+    if (replacement === this.replacement) return;
+    this.replacement = replacement;
+    this.compose("extension", model);
+  }
+
+  nextTools(): Tool[] {
+    const { switches } = this;
+    const all = [...this.registry.tools.values()];
+    return this.selectTools(
+      all.map((tool) => (tool.optional && switches.get(tool.name) ? { ...tool, optional: false } : tool)),
+    ).filter(({ name }) => switches.get(name) !== false);
+  }
+
+  chooseTools(names: readonly string[]): void {
+    this.switches = new Map([...this.registry.tools.keys()].map((name) => [name, names.includes(name)]));
+    this.registry.revision++;
   }
 
   branched(): void {
@@ -60,6 +81,15 @@ export class Prefix {
     if (!last) return { ...next, cause: "start" };
     if (last.model !== next.model) return { ...next, cause: "model" };
     return last.system === next.system && last.tools === next.tools ? undefined : next;
+  }
+
+  private compose(cause: ResetCause, model: Model): void {
+    this.system = this.replacement ?? this.instructions;
+    const tools = JSON.stringify(
+      this.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+    );
+    this.makeup = makeupOf(this.system + tools);
+    this.unlogged = { cause, model: modelName(model), system: this.system, tools };
   }
 
   private causeOfChange(model: Model, room: number, revision: number): ResetCause | undefined {

@@ -1,0 +1,54 @@
+import type { Coordination, SessionControls } from "../api/controls.ts";
+import type { Cairn } from "../api/extension.ts";
+import type { Agent } from "./agent.ts";
+
+export function controlsFor(agent: Agent, owner: string): SessionControls {
+  const { kernel } = agent;
+  const { log, registry, prefix } = kernel;
+  return {
+    name: () => log.name,
+    rename: (name) => agent.setName(name),
+    allEntries: () => log.entries,
+    label: (entryId, label) =>
+      kernel.bus.emit({
+        type: "entry_appended",
+        entry: kernel.append({ type: "label", targetId: log.entry(entryId).id, label }),
+      }),
+    systemPrompt: () => prefix.system,
+    post: (message, lane) => void registry.attempt(owner, "post", () => agent.post(message, lane)),
+    queued: () => kernel.inbox.size,
+    signal: () => agent.signal,
+    abort: () => agent.abort(),
+    whenIdle: () => agent.waitForIdle(),
+    compactNow: (focus) => agent.compact(focus),
+    models: () => kernel.models.list(),
+    setModel: (model) => agent.setModel(model),
+    thinkingLevel: () => kernel.thinkingLevel,
+    setThinkingLevel: (level) => agent.setThinkingLevel(level),
+    tools() {
+      const on = new Set(prefix.nextTools().map(({ name }) => name));
+      return [...registry.tools.values()].map((tool) => ({ tool, isOn: on.has(tool.name) }));
+    },
+    chooseTools: (names) => prefix.chooseTools(names),
+    slashCommands: () => [...registry.slashCommands.values()].map(({ owner, value }) => ({ ...value, owner })),
+  };
+}
+
+export function coordinationFor({ kernel: { registry } }: Agent, owner: string, on: Cairn["on"]): Coordination {
+  return {
+    follow: (type, follower) =>
+      on(type, (event) => {
+        const next = (): Promise<unknown> => registry.attempt(owner, type, () => follower(event));
+        registry.followed = (registry.followed ?? Promise.resolve()).then(next);
+      }),
+    announce(topic, data) {
+      for (const listener of registry.listeners)
+        if (listener.topic === topic) void registry.attempt(listener.owner, topic, () => listener.value(data));
+    },
+    listen(topic, value) {
+      const listener = { owner, topic, value };
+      registry.listeners = [...registry.listeners, listener];
+      return () => void (registry.listeners = registry.listeners.filter((other) => other !== listener));
+    },
+  };
+}
