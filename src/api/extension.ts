@@ -42,6 +42,11 @@ export interface Session extends SessionControls {
     call: Call,
     options: { by: Action["by"]; signal: AbortSignal; tool?: Tool },
   ): Promise<{ outcome: CallOutcome; result: ToolResult }>;
+  /** Puts to the `authorize` hooks what a running tool has come upon, such as a redirect. Resolves with the reason of a denial. */
+  authorize(
+    step: Pick<Action, "callId" | "tool" | "args" | "effects">,
+    signal: AbortSignal,
+  ): Promise<string | undefined>;
   /** The whole window of a model that `ask` could be given. */
   windowOf(model: string): Promise<Room>;
   /** One request that shares nothing with the conversation. A failure is a message with `stopReason: "error"`. */

@@ -1,3 +1,12 @@
+import type { Job } from "./shell.ts";
+
+/** The network that commands have to themselves. Only bubblewrap gives them one. */
+export interface OwnNetwork {
+  /** The ports of the host's 127.0.0.1 that lead into it now. */
+  ports: number[];
+  holds(job: Job): boolean;
+}
+
 /** What holds commands in. With `none` they have all of the user's rights, and only the file tools can obey `accessTo`. */
 export type Protection =
   | { kind: "bubblewrap" | "seatbelt" }
@@ -34,4 +43,5 @@ export interface Sandbox {
    * scripts without it. That depends on its text alone, so one approval can stand for all such commands.
    */
   isInstall(command: string): Promise<boolean>;
+  network(): Promise<OwnNetwork>;
 }

@@ -3,12 +3,23 @@ import type { Arguments } from "../protocol/messages.ts";
 import type { Model } from "../protocol/models.ts";
 import type { ToolDefinition } from "./model.ts";
 
+/** A step in the browser. The reviewer is shown it, so it holds nothing that a page has written but the origin. */
+export interface Browsing {
+  kind: "browse";
+  /** `load` is a public site fetching a part of itself. `request` is a page reaching somewhere that it has no claim on. */
+  does: "open" | "read" | "click" | "type" | "upload" | "script" | "load" | "request";
+  origin: string;
+  /** The address, text or script that the model gave. */
+  sends?: string;
+}
+
 /** Paths are absolute, with symlinks resolved. */
 export type Effect =
   | { kind: "read"; path: string }
   | { kind: "write"; path: string }
   /** `escalate` is `"network"`, or a folder to write to. */
-  | { kind: "run"; command: string; escalate?: string };
+  | { kind: "run"; command: string; escalate?: string }
+  | Browsing;
 
 /** Where the whole of a result's text lives, so that a cut can say how to get the rest. */
 export type ResultSource =
@@ -63,8 +74,8 @@ export interface Action {
   tool: string;
   args: Readonly<Arguments>;
   effects: readonly Effect[] | undefined;
-  /** `user` only for a command that the user wrote. */
-  by: "model" | "user";
+  /** `user` only for a command that the user wrote, and `tool` for what a tool came upon as it ran. */
+  by: "model" | "user" | "tool";
   preview(): Promise<string | undefined>;
 }
 

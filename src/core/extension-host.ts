@@ -1,10 +1,11 @@
 import type { Cairn, ClientCommand, Extension, Mode, Session, Ui } from "../api/extension.ts";
-import type { Tool } from "../api/tool.ts";
+import type { Action, Tool } from "../api/tool.ts";
 import type { AgentEvent, EventOf } from "../protocol/events.ts";
+import { textOf } from "../protocol/messages.ts";
 import { nearestThinkingLevel } from "../protocol/models.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { Agent } from "./agent.ts";
-import { runAside } from "./calls/pipeline.ts";
+import { authorize, runAside } from "./calls/pipeline.ts";
 import { Estimator } from "./context/tokens.ts";
 import { typedWords } from "./context/user-words.ts";
 import { controlsFor, coordinationFor } from "./controls.ts";
@@ -37,6 +38,11 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
     runTool: ({ name, args }, { by, signal, tool }) =>
       runAside(kernel, { type: "toolCall", id: dialogs.newId(), name, arguments: args }, by, signal, tool),
+    async authorize(step, signal) {
+      const action: Action = { ...step, by: "tool", preview: async () => undefined };
+      const denial = await authorize(kernel, { call: { name: step.tool, args: step.args }, action }, signal);
+      return denial && textOf(denial.result.content);
+    },
     async windowOf(pattern) {
       const model = models.find(pattern);
       await models.learnWindow(model);

@@ -66,5 +66,9 @@ export interface Decision {
 }
 
 /** `kind` or `kind(pattern)`. The kinds are a closed set, so that a misspelt rule is an error. */
-export const RULE = /^(bash|network|install|read|write|tool)(?:\((\S(?:.*\S)?)\))?$/;
-export const RULE_FORMS = "bash(…), network(…), install(…), read(…), write(…) or tool(…), or one of those words alone";
+export const RULE = /^(bash|network|install|read|write|site|tool)(?:\((\S(?:.*\S)?)\))?$/;
+export const RULE_FORMS =
+  "bash(…), network(…), install(…), read(…), write(…), site(…) or tool(…), or one of those words alone";
+
+/** The `Via` header of the model's browser, by which every Cairn's server knows to refuse it. */
+export const BROWSER_VIA = "1.1 cairn-browser";

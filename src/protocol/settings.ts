@@ -40,6 +40,7 @@ export const SETTINGS_SCHEMA = Type.Object({
   ),
   reviewModel: text,
   httpProxy: text,
+  browserPath: text,
   shellPath: text,
   shellCommandPrefix: text,
   budget: Type.Optional(Type.Object({ steps: amount, tokens: amount, minutes: amount })),

@@ -112,7 +112,11 @@ export async function prepare(
 }
 
 /** Resolves with nothing if the call may run. */
-export async function authorize(kernel: Kernel, ready: Ready, signal: AbortSignal): Promise<Ended | undefined> {
+export async function authorize(
+  kernel: Kernel,
+  ready: Omit<Ready, "tool">,
+  signal: AbortSignal,
+): Promise<Ended | undefined> {
   const denies = (ruling: Ruling | undefined): boolean => ruling !== undefined && ruling.verdict !== "allow";
   const rulings = await kernel.registry.ask(
     "authorize",

@@ -22,6 +22,7 @@ export interface Circumstances {
   isSandboxed: boolean;
   /** When the session was opened. */
   since: number;
+  userWords(this: void): string[];
   signal: AbortSignal;
 }
 

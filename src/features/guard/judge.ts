@@ -21,6 +21,7 @@ import { parseRules } from "./rules.ts";
 import type { Stance } from "./stance.ts";
 
 const commands = lazy(() => import("./assess-command.ts"));
+const browsing = lazy(() => import("./assess-browsing.ts"));
 
 /** The model has seen a mark in place of each key, and would write the mark over it. */
 async function overwrittenKeys({ env }: Circumstances, { args }: Action, path: string): Promise<Finding[]> {
@@ -40,6 +41,8 @@ async function assessEffect(now: Circumstances, action: Action, effect: Effect |
       return [...assessWrite(now, effect.path), ...(await overwrittenKeys(now, action, effect.path))];
     case "run":
       return (await commands()).assessCommand(now, effect);
+    case "browse":
+      return (await browsing()).assessBrowsing(now, effect);
     default:
       return [concern(`What the tool ${action.tool} does is not known.`, [`tool(${action.tool})`])];
   }
@@ -119,7 +122,10 @@ async function decideOnce(
     deny: parseRules(deny),
   };
   const isSandboxed = action.effects?.some(({ kind }) => kind === "run") === true && stance.isSandboxed;
-  const findings = await assess({ env, level, rules, isSandboxed, since, signal }, action);
+  const findings = await assess(
+    { env, level, rules, isSandboxed, since, userWords: () => session.userWords(), signal },
+    action,
+  );
   if (withdrawn.aborted) return undefined;
 
   const decided = findings.flatMap((found) =>

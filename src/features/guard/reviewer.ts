@@ -21,6 +21,8 @@ const MOST_REASON_CHARACTERS = 500;
 const ACTED_ON: Record<string, string[]> = { bash: [], read: [], write: ["content"], edit: ["edits"] };
 
 function dataOf({ tool, args, effects }: Action): object {
+  // The arguments may name an element by its label, which is the page's text.
+  if (effects?.some(({ kind }) => kind === "browse")) return { tool, effects };
   const names = Object.hasOwn(ACTED_ON, tool) ? ACTED_ON[tool]! : Object.keys(args);
   return { tool, effects, arguments: Object.fromEntries(names.map((name) => [name, args[name]])) };
 }

@@ -4,7 +4,7 @@ import type { Files } from "../../api/files.ts";
 import { isWithin } from "../../api/paths.ts";
 import { type PermissionDetails, RULE } from "../../protocol/permissions.ts";
 
-export type RuleKind = "bash" | "network" | "install" | "read" | "write" | "tool";
+export type RuleKind = "bash" | "network" | "install" | "read" | "write" | "site" | "tool";
 
 /** Without a pattern, it is about everything of its kind. */
 export interface Rule {

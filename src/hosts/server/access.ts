@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { BROWSER_VIA } from "../../protocol/permissions.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -18,7 +19,8 @@ const parse = (address: string): URL | undefined => (URL.canParse(address) ? new
  * Why a request is refused whatever its token. The Host check stops DNS rebinding. An Origin must match down to
  * the port, since a dev server on this machine is another site; a tunnel may have rewritten the Host.
  */
-export function foreignness({ host, origin }: IncomingHttpHeaders, allowedHosts: string[]): string | undefined {
+export function foreignness({ host, origin, via }: IncomingHttpHeaders, allowedHosts: string[]): string | undefined {
+  if (via?.includes(BROWSER_VIA)) return "Cairn's own page is closed to its browser.";
   const target = parse(`http://${host ?? ""}`);
   if (!target || ![...LOOPBACK, ...allowedHosts].includes(target.hostname))
     return "Cairn doesn't answer to this host name. For a tunnel, start it with --allow-host and the tunnel's name.";

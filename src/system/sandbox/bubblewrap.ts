@@ -95,6 +95,10 @@ export class Bubblewrap implements Enclosure {
     return (await this.#ports).update();
   }
 
+  async sharedPorts(): Promise<number[]> {
+    return (await this.#ports)?.shared ?? [];
+  }
+
   async close(): Promise<void> {
     const holder = await this.#holder?.catch(() => undefined);
     holder?.process.ref();

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { OwnNetwork } from "../../api/sandbox.ts";
 import type { CommandResult, Job, RunOptions } from "../../api/shell.ts";
 import { StartFailure } from "../shell/launcher.ts";
 import { hostLauncher } from "../shell/launchers.ts";
@@ -13,6 +14,8 @@ import { obstacleIn } from "./obstacles.ts";
 import type { Policy } from "./policy.ts";
 import type { Means } from "./probe.ts";
 import { withoutSecrets } from "./variables.ts";
+
+export type Confinement = Commands & { network?(): Promise<OwnNetwork> };
 
 /** How soon a port that a job opens can be reached from the host. */
 const PORT_WATCH_MS = 200;
@@ -36,6 +39,7 @@ class Confined implements Commands {
   readonly #runner: Runner;
   readonly #downloads: string;
   readonly #portRemarks: string[] = [];
+  readonly #networked = new Set<number>();
   #portWatch: NodeJS.Timeout | undefined;
 
   constructor(enclosure: Enclosure, cells: Cells, runner: Runner, downloads: string) {
@@ -55,6 +59,12 @@ class Confined implements Commands {
     if (escalate !== "network") return this.#step(command, options, { kind: "folder", path: escalate });
     const install = (await import("./install.ts")).parseInstall(command);
     return install ? this.#install(command, install, options) : this.#step(command, options, { kind: "network" });
+  }
+
+  async network(): Promise<OwnNetwork> {
+    if (this.#portWatch) await this.#sharePorts();
+    const ports = await this.#enclosure.sharedPorts();
+    return { ports: ports ?? [], holds: ({ id }) => ports !== undefined && !this.#networked.has(id) };
   }
 
   close(): Promise<void> {
@@ -84,6 +94,7 @@ class Confined implements Commands {
     const result = await withFreshMounts(() =>
       this.#runner.run(command, options, (text, sink) => this.#cells.launch(script ?? text, sink, extra)),
     );
+    if (result.job && hasNetwork(extra)) this.#networked.add(result.job.id);
     if (result.job) this.#portWatch ??= setInterval(() => void this.#sharePorts(), PORT_WATCH_MS).unref();
     if (this.#portWatch) await this.#sharePorts();
     const remarks = [
@@ -109,7 +120,7 @@ export async function confinedCommands(
   policy: Policy,
   program: ShellProgram,
   options: ShellOptions,
-): Promise<Commands> {
+): Promise<Confinement> {
   const { cwd } = options;
   if (means.kind === "none")
     return new Runner(program, options, hostLauncher(cwd, program, withoutSecrets(process.env, true)));

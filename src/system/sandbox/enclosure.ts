@@ -21,5 +21,7 @@ export interface Enclosure {
   plan(grant: Grant): Plan;
   /** Lets the user's browser reach what jobs listen on. Returns what the model should know of it. */
   sharePorts(): Promise<string[]>;
+  /** Nothing where commands share the host's loopback. */
+  sharedPorts(): Promise<number[] | undefined>;
   close(): Promise<void>;
 }

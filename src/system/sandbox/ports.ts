@@ -40,6 +40,10 @@ export class Ports {
     this.#nsenter = nsenter;
   }
 
+  get shared(): number[] {
+    return [...this.#shared];
+  }
+
   /** Names each port that can't be offered, once. */
   update(): Promise<string[]> {
     return (this.#updating = this.#updating.then(() => this.#update()));

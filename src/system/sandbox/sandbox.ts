@@ -3,6 +3,7 @@ import { isWithin } from "../../api/paths.ts";
 import type { Sandbox } from "../../api/sandbox.ts";
 import { thisHost } from "../shell/program.ts";
 import type { Confine } from "../shell/shell.ts";
+import type { Confinement } from "./confined.ts";
 import { type Places, Policy } from "./policy.ts";
 import { type Means, probe } from "./probe.ts";
 
@@ -21,8 +22,9 @@ export function createSandbox(places: Places, state: "on" | "off"): SystemSandbo
   let foundMeans = state === "off" ? TURNED_OFF : undefined;
   const policy = (): Policy => (madePolicy ??= new Policy(places));
   const means = (): Means => (foundMeans ??= probe(thisHost));
+  let confined: Confinement | undefined;
   const confine: Confine = async (program, options) =>
-    (await import("./confined.ts")).confinedCommands(means(), policy(), program, options);
+    (confined = await (await import("./confined.ts")).confinedCommands(means(), policy(), program, options));
 
   return {
     confine: state === "on" ? confine : undefined,
@@ -47,6 +49,7 @@ export function createSandbox(places: Places, state: "on" | "off"): SystemSandbo
       return pathsMatching(policy().globs, new Tree());
     },
     allowReading: (path) => policy().show(resolve(path)),
+    network: async () => confined?.network?.() ?? { ports: [], holds: () => false },
     isInstall: async (command) =>
       means().kind !== "none" && (await import("./install.ts")).parseInstall(command) !== undefined,
   };

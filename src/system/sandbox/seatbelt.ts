@@ -80,6 +80,7 @@ export function createSeatbelt(means: Extract<Means, { kind: "seatbelt" }>, { te
       };
     },
     sharePorts: async () => [],
+    sharedPorts: async () => undefined,
     close: async () => {},
   };
 }
