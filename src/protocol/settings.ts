@@ -46,6 +46,12 @@ export const SETTINGS_SCHEMA = Type.Object({
   budget: Type.Optional(Type.Object({ steps: amount, tokens: amount, minutes: amount })),
   checkTimeoutSeconds: amount,
   notifyCommand: text,
+  theme: text,
+  themes: texts,
+  tuiMode: Type.Optional(Type.Enum(["fullscreen", "regular"])),
+  hideThinkingBlock: flag,
+  externalEditor: text,
+  doubleEscapeAction: Type.Optional(Type.Enum(["tree", "fork", "none"])),
 });
 
 export type Settings = Static<typeof SETTINGS_SCHEMA>;

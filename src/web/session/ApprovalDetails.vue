@@ -4,7 +4,7 @@ import { terminalText } from "../../view/terminal-text.ts";
 import { known, t } from "../i18n/index.ts";
 import DiffCount from "../text/DiffCount.vue";
 import DiffView from "../text/DiffView.vue";
-import { pathInPatch } from "../text/patch.ts";
+import { pathInPatch } from "../../view/patch.ts";
 import { useSession } from "./context.ts";
 
 defineProps<{ approval: Approval }>();

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from "vue";
-import { linesOfPatch } from "./patch.ts";
+import { linesOfPatch } from "../../view/patch.ts";
 
 const { patch } = defineProps<{ patch: string }>();
 const kinds = computed(() => linesOfPatch(patch).map(({ kind }) => kind));

@@ -2,7 +2,7 @@
 import { computed, ref } from "vue";
 import { terminalText } from "../../view/terminal-text.ts";
 import { t } from "../i18n/index.ts";
-import { linesOfPatch } from "./patch.ts";
+import { linesOfPatch } from "../../view/patch.ts";
 
 const { patch } = defineProps<{ patch: string }>();
 const SIGNS = { added: "+", removed: "−", same: "", gap: "⋯", remark: "" };

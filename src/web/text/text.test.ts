@@ -2,7 +2,7 @@ import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createRenderer } from "./markdown.ts";
-import { linesOfPatch } from "./patch.ts";
+import { linesOfPatch } from "../../view/patch.ts";
 
 const PIECES = [
   "a",

@@ -4,7 +4,7 @@ import { known, t } from "../i18n/index.ts";
 import ActionButtons from "../panels/ActionButtons.vue";
 import { useSession } from "../session/context.ts";
 import Icon from "../ui/Icon.vue";
-import { latestRunStart } from "./rows.ts";
+import { latestRunStart } from "../../view/rows.ts";
 
 const session = useSession();
 /** The session's latest change may be an earlier run's. */

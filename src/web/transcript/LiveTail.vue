@@ -9,7 +9,7 @@ import OutputText from "../text/OutputText.vue";
 import Icon from "../ui/Icon.vue";
 import NoteStep from "./NoteStep.vue";
 import OutcomeCard from "./OutcomeCard.vue";
-import { unloggedOutcome } from "./rows.ts";
+import { unloggedOutcome } from "../../view/rows.ts";
 import TrailStep from "./TrailStep.vue";
 
 const session = useSession();

@@ -4,7 +4,7 @@ import { t } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import IconButton from "../ui/IconButton.vue";
 import LiveTail from "./LiveTail.vue";
-import { rowsOf } from "./rows.ts";
+import { rowsOf } from "../../view/rows.ts";
 import TranscriptRow from "./TranscriptRow.vue";
 
 /** Only the latest items are drawn, and more as the reader goes back, so a long session costs what a short one does. */

@@ -1,5 +1,5 @@
-import type { Outcome } from "../../protocol/outcome.ts";
-import type { Item, View } from "../../protocol/view.ts";
+import type { Outcome } from "../protocol/outcome.ts";
+import type { Item, View } from "../protocol/view.ts";
 
 export function isShown(item: Item): boolean {
   if (item.kind === "note") return item.display;
