@@ -34,7 +34,7 @@ export interface Session extends SessionControls {
   /** Queues text for the model, and starts a run if there is none. It never counts as the user's words. */
   send(text: string, lane?: Lane): void;
   /** Compacts before the next request. Given a summary, it costs no request. */
-  compact(summary?: string): void;
+  compact(summary?: string, focus?: string): void;
   /** Settles the run after the current step, or `atOnce` by aborting it. Calls that have not started are skipped. */
   stop(completion: Completion, options?: { atOnce?: boolean }): void;
   /** Takes a call down the same path as the model's, but keeps it out of the conversation. `tool` need not be registered. */

@@ -34,7 +34,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
       bus.emit({ type: "entry_appended", entry: kernel.append({ type: "custom", customType, data }) }),
     send: (message, lane = "followUp") =>
       void registry.attempt(owner, "send", () => agent.submit({ message }, { lane, origin: "extension" })),
-    compact: (summary) => void (kernel.wantedCompaction = { summary }),
+    compact: (summary, focus) => void (kernel.wantedCompaction = { summary, focus }),
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
     runTool: ({ name, args }, { by, signal, tool }) =>
       runAside(kernel, { type: "toolCall", id: dialogs.newId(), name, arguments: args }, by, signal, tool),

@@ -49,7 +49,7 @@ export class Kernel {
   choice: KernelParts["model"];
   thinkingLevel: ThinkingLevel;
   /** A compaction that an extension has asked for. */
-  wantedCompaction: { summary?: string } | undefined;
+  wantedCompaction: { summary?: string; focus?: string } | undefined;
   isCompacting = false;
   autoCompaction: boolean;
   autoRetry: boolean;

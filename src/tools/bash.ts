@@ -16,7 +16,7 @@ const DEFAULT_TIMEOUT_SECONDS = 120;
 const UPDATE_MS = 100;
 const UPDATE_CHARACTERS = 8000;
 
-const PARAMETERS = {
+export const BASH_PARAMETERS = {
   type: "object",
   properties: {
     command: { type: "string" },
@@ -69,11 +69,11 @@ function toResult(result: CommandResult, seconds: number): ToolResult {
   };
 }
 
-function createBash({ shell, files }: Environment): Tool<BashArguments> {
+export function createBash({ shell, files }: Environment): Tool<BashArguments> {
   return {
     name: "bash",
     description: `Run a ${shell.name} command in the project folder.`,
-    parameters: PARAMETERS,
+    parameters: BASH_PARAMETERS,
     effects({ command, escalate }) {
       if (!escalate) return [{ kind: "run", command }];
       return [{ kind: "run", command, escalate: escalate === "network" ? escalate : files.resolve(escalate) }];

@@ -36,10 +36,10 @@ export class WindowKeeper {
     const reason = this.reasonToCompact();
     if (reason) {
       const { compact } = await import("../compaction/compact.ts");
-      const summary = kernel.wantedCompaction?.summary;
+      const wanted = kernel.wantedCompaction;
       kernel.wantedCompaction = undefined;
       const { model } = kernel;
-      await compact(kernel, { reason, summary, signal });
+      await compact(kernel, { reason, ...wanted, signal });
       // The user has switched models meanwhile, perhaps to a smaller window.
       if (kernel.model !== model && !signal.aborted) return this.makeRoom(signal);
     }

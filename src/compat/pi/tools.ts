@@ -1,0 +1,88 @@
+import type { Cairn } from "../../api/extension.ts";
+import type { Tool, ToolContext } from "../../api/tool.ts";
+import { markOf } from "../../protocol/entries.ts";
+import type { Arguments } from "../../protocol/messages.ts";
+import type { Link } from "./link.ts";
+import { contentOf, type PiResult, type PiTool } from "./shapes.ts";
+
+/** Set on a tool that `createBashTool` made. It survives `{ ...tool }`, which is how extensions wrap one. */
+export const CONTAINED = Symbol("contained");
+
+/** How a tool that runs through one of Cairn's own says what it does, and finds its session. */
+export interface Containment {
+  effects(cairn: Cairn, args: Arguments): ReturnType<NonNullable<Tool["effects"]>>;
+  within(cairn: Cairn, context: ToolContext, execute: () => Promise<PiResult>): Promise<PiResult>;
+}
+
+type Definition = PiTool & { [CONTAINED]?: Containment };
+
+function toolOf(link: Link, cairn: Cairn, definition: Definition): Tool {
+  const { name, description, parameters, [CONTAINED]: contained } = definition;
+  return {
+    name,
+    description,
+    parameters,
+    optional: definition.defaultActive === false,
+    effects: contained && ((args) => contained.effects(cairn, args)),
+    async execute(args, context) {
+      const { callId, signal } = context;
+      const update = ({ content, details }: PiResult): void => context.update({ content: contentOf(content), details });
+      // The arguments are frozen, and a pi tool may write to its own.
+      const execute = (): Promise<PiResult> =>
+        definition.execute(callId, structuredClone(args), signal, update, link.context);
+      const result: PiResult | undefined = await (contained ? contained.within(cairn, context, execute) : execute());
+      if (result?.terminate) link.terminating.add(callId);
+      return { ...result, content: contentOf(result?.content) };
+    },
+  };
+}
+
+/** Returns `pi.registerTool`. */
+export function toolRegistry(link: Link): (definition: Definition) => void {
+  const definitions = new Map<string, Definition>();
+
+  function watch(cairn: Cairn): void {
+    const { session, ui } = cairn;
+    cairn.hook("prepare", (call) => {
+      const args = definitions.get(call.name)?.prepareArguments?.(call.args);
+      return args && { ...call, args };
+    });
+    cairn.hook("instructions", () => {
+      const offered = [...definitions.values()].filter(({ name }) => session.offers(name));
+      return [...new Set(offered.flatMap((tool) => tool.promptGuidelines ?? []))].join("\n");
+    });
+    // The model is told too, but a small one may not pass it on.
+    cairn.on("entry_appended", ({ entry }) => {
+      const { by, tool = "" } = markOf(entry, "cairn:decision") ?? {};
+      if (by !== "nobody" || !definitions.has(tool) || definitions.get(tool)![CONTAINED]) return;
+      const message = `The tool ${tool} of ${link.path} was not run: it needs approval, and nobody is here to give it. To allow it, add "tool(${tool})" to permissions.allow in settings.json.`;
+      ui.show({ method: "notify", message, notifyType: "warning" });
+    });
+  }
+
+  return (definition) => {
+    const { name, description, parameters, exposure = "direct" } = definition;
+    if (![name, description].every((text) => typeof text === "string") || typeof parameters !== "object")
+      throw new Error(`A tool of ${link.path} lacks its name, description or parameters.`);
+    if (exposure !== "direct" && exposure !== "model-only") throw link.unsupported(`the tool exposure "${exposure}"`);
+    for (const part of ["renderCall", "renderResult"]) if (part in definition) link.undrawn.add(part);
+    if (definitions.size === 0) link.register(watch);
+    definitions.set(name, definition);
+    link.register((cairn) => cairn.addTool(toolOf(link, cairn, definition)));
+  };
+}
+
+/** When every result of a step says `terminate`, the run settles without another request. The checks still run. */
+export function honourTerminate({ terminating }: Link, cairn: Cairn): void {
+  cairn.follow("turn_end", ({ toolResults }) => {
+    const isUnanimous = toolResults.length > 0 && toolResults.every(({ toolCallId }) => terminating.has(toolCallId));
+    terminating.clear();
+    if (!isUnanimous || cairn.session.queued() > 0) return;
+    const isDenied = toolResults.some(({ outcome }) => outcome === "denied");
+    cairn.session.stop(
+      isDenied
+        ? { status: "completed", verdict: "blocked", reason: "An extension blocked a call and ended the run." }
+        : { status: "completed", verdict: "unchecked" },
+    );
+  });
+}
