@@ -7,17 +7,21 @@ import { messageOf, UsageError } from "../protocol/outcome.ts";
 import { createModules } from "./loader/modules.ts";
 import type { Launch } from "./options.ts";
 
-async function provided(name: string): Promise<object | undefined> {
+async function provided(name: string, home: string): Promise<object | undefined> {
   if (name === "cairn-agent") return import("./sdk.ts");
   const { VIRTUAL_MODULES } = await import("../compat/pi/modules.ts");
-  return Object.hasOwn(VIRTUAL_MODULES, name) ? VIRTUAL_MODULES[name]!() : undefined;
+  return Object.hasOwn(VIRTUAL_MODULES, name) ? VIRTUAL_MODULES[name]!(home) : undefined;
 }
 
 /** Loads a TypeScript or JavaScript file whose default export is an `Extension`, or the function of one for pi. */
 export async function loadExtension(given: string, { cwd, home }: Launch): Promise<Extension> {
   const path = resolve(cwd, expandTilde(given));
   if (!existsSync(path)) throw new UsageError(`There is no extension at ${path}.`);
-  const importFile = createModules({ cacheFolder: join(home, "cache", "extensions"), provided, admit() {} });
+  const importFile = createModules({
+    cacheFolder: join(home, "cache", "extensions"),
+    provided: (name) => provided(name, home),
+    admit() {},
+  });
   const { default: exported } = await importFile(realpathSync.native(path)).catch((error: unknown) => {
     throw new UsageError(`Cannot load the extension ${path}: ${messageOf(error)}`);
   });

@@ -8,6 +8,7 @@ import { exitCodeOf, type Outcome, UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
 import type { Launch } from "./options.ts";
 import { promptsOf } from "./prompts.ts";
+import { claimStdout, printLateErrors } from "./stray-output.ts";
 import { Workspace } from "./workspace.ts";
 import { limitYoungHeap } from "./young-heap.ts";
 
@@ -52,10 +53,11 @@ export async function serve(launch: Launch, words: string[] | "resume"): Promise
     throw new UsageError("--mode rpc takes its prompts as commands on stdin, not as arguments.");
   const prompts =
     words === "resume" ? [{ type: words }] : mode === "rpc" ? [] : await promptsOf(words, createFiles(launch.cwd));
+  const stdout = claimStdout();
   const workspace = await Workspace.open(launch);
   limitYoungHeap(workspace.agent.kernel.bus);
   const io: HostIo = {
-    stdout: process.stdout,
+    stdout,
     get stderr() {
       return process.stderr;
     },
@@ -63,7 +65,10 @@ export async function serve(launch: Launch, words: string[] | "resume"): Promise
   };
 
   const served = mode === "rpc" ? serveRpc(workspace, io) : serveOnce(workspace, prompts, io);
-  const outcome = await served.finally(() => workspace.close());
+  const outcome = await served.finally(() => {
+    printLateErrors(workspace);
+    return workspace.close();
+  });
   if (io.stop.aborted) return exitCodeOf({ status: "interrupted" }, io.stop.reason as number);
   return outcome ? exitCodeOf(outcome) : 0;
 }

@@ -101,14 +101,12 @@ export function apiOf(link: Link): object {
     setLabel: (entryId: string, label?: string) => link.cairn.session.label(entryId, label),
     getSettings: () => structuredClone(link.cairn.settings),
     getCommands: () =>
-      link.cairn.session
-        .slashCommands()
-        .map(({ name, description, owner }) => ({
-          name,
-          description,
-          source: "extension",
-          sourceInfo: sourceInfo(owner),
-        })),
+      link.cairn.session.slashCommands().map(({ name, description, owner }) => ({
+        name,
+        description,
+        source: "extension",
+        sourceInfo: sourceInfo(owner),
+      })),
     getActiveTools: () => link.activeTools(),
     getAllTools: () =>
       link.cairn.session

@@ -1,29 +1,30 @@
 // What a pi extension may import without having it installed.
 import { lazy } from "../../api/lazy.ts";
 
-type Load = () => Promise<object>;
+/** `home` is Cairn's own folder. */
+type Load = (home: string) => Promise<object>;
 
 /** Loaders and `await` look for these on any module. */
 const PROBED = new Set(["then", "default", "__esModule"]);
 
 /** A name that Cairn lacks fails where it is used, and so not in a renderer that never runs. */
 function partOf(specifier: string, load: Load): Load {
-  return lazy(async () => {
-    const known: Record<string | symbol, unknown> = { ...(await load()) };
+  return async (home) => {
+    const known: Record<string | symbol, unknown> = { ...(await load(home)) };
     return new Proxy(known, {
       get(_, name) {
         if (name in known || typeof name === "symbol" || PROBED.has(name)) return known[name];
         throw new Error(`Cairn does not support the import ${name} from ${specifier}.`);
       },
     });
-  });
+  };
 }
 
 const nothing: Load = async () => ({});
 const ai: Load = () => import("./modules/ai.ts");
 
 const PI_PACKAGES: Record<string, Load> = {
-  "pi-coding-agent": () => import("./modules/coding-agent.ts"),
+  "pi-coding-agent": async (home) => ({ ...(await import("./modules/coding-agent.ts")), getAgentDir: () => home }),
   "pi-ai": ai,
   "pi-ai/compat": ai,
   "pi-ai/models": nothing,
