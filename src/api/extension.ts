@@ -10,6 +10,7 @@ import type { Coordination, SessionControls } from "./controls.ts";
 import type { Environment } from "./environment.ts";
 import type { Call, Completion, Hooks, Passage } from "./hooks.ts";
 import type { Room } from "./room.ts";
+import type { Subagents } from "./subagents.ts";
 import type { Action, Tool, ToolResult, ToolServer } from "./tool.ts";
 
 /** `print` and `json` end with their last run, and have nobody to ask. */
@@ -47,6 +48,8 @@ export interface Session extends SessionControls {
     step: Pick<Action, "callId" | "tool" | "args" | "effects">,
     signal: AbortSignal,
   ): Promise<string | undefined>;
+  /** Loaded when first asked for. */
+  subagents(): Promise<Subagents>;
   /** The whole window of a model that `ask` could be given. */
   windowOf(model: string): Promise<Room>;
   /** One request that shares nothing with the conversation. A failure is a message with `stopReason: "error"`. */

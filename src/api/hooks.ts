@@ -94,4 +94,8 @@ export interface Hooks {
   beforeSettle(signal: AbortSignal): Maybe<Note | Completion>;
   /** An extension has stopped the run, so `beforeSettle` is not asked. May amend how it ends. One that throws fails the run. */
   stopped(completion: Completion, signal: AbortSignal): Maybe<Completion>;
+  /** The run is about to settle, however it ended. It waits for whatever must not outlive it. */
+  settling(): Maybe<void>;
+  /** Rules that bind all work in the session. Each subagent is told them. */
+  constraints(): Maybe<string[]>;
 }

@@ -76,6 +76,8 @@ export interface Models {
   find(pattern: string): Model;
   /** Where `models.json` gives no window, sets the model's `contextWindow` to what a nearby server says. */
   learnWindow(model: Model): Promise<void>;
+  /** How many conversations the model's server works on at once, if it is nearby and that is known. */
+  slotsOf(model: Model): Promise<number | undefined>;
   stream(request: ModelRequest): ReplyStream;
 }
 

@@ -9,6 +9,8 @@ export interface RunOptions {
    * other or shows anything hidden. A command that `sandbox.isInstall` has the network only while it downloads.
    */
   escalate?: string;
+  /** In the sandbox, the command can write only to temporary folders and caches. With none, this does nothing. */
+  readOnly?: boolean;
   /** Called with new output, split on whole characters. While a returned promise is pending, no more is read. */
   onOutput?(text: string): void | Promise<void>;
 }

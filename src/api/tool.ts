@@ -2,6 +2,7 @@ import type { ToolOutput } from "../protocol/events.ts";
 import type { Arguments } from "../protocol/messages.ts";
 import type { Model } from "../protocol/models.ts";
 import type { ToolDefinition } from "./model.ts";
+import type { Note } from "./notes.ts";
 
 /** A step in the browser. The reviewer is shown it, so it holds nothing that a page has written but the origin. */
 export interface Browsing {
@@ -33,6 +34,8 @@ export interface ToolResult extends ToolOutput {
   isError?: boolean;
   /** Without it, text that has to be cut is first saved to a file. */
   source?: ResultSource;
+  /** What Cairn itself has to add. They are sent tagged, which the content can't imitate. */
+  notes?: Note[];
 }
 
 export interface ToolContext {
@@ -48,6 +51,8 @@ export interface ToolContext {
 export interface Tool<Args = Arguments> extends ToolDefinition {
   /** Off unless `--tools` or `defaultTools` names it. */
   optional?: boolean;
+  /** Neighbouring calls of this tool in one reply run at the same time. */
+  sideBySide?: boolean;
   /** What a call would do outside Cairn. Undeclared means unknown, never safe. Calls that only read run side by side. */
   effects?(args: Args): Effect[];
   /** The change that a call would make, as a unified diff, for whoever approves it. */
@@ -76,6 +81,8 @@ export interface Action {
   effects: readonly Effect[] | undefined;
   /** `user` only for a command that the user wrote, and `tool` for what a tool came upon as it ran. */
   by: "model" | "user" | "tool";
+  /** Set when the call is that of one of the session's subagents. */
+  subagentId?: string;
   preview(): Promise<string | undefined>;
 }
 

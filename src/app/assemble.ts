@@ -2,6 +2,7 @@ import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../api/environment.ts";
 import type { Files } from "../api/files.ts";
+import { lazy } from "../api/lazy.ts";
 import type { Sandbox } from "../api/sandbox.ts";
 import { createKeys } from "../config/keys.ts";
 import { loadSettings, type ProjectConfig } from "../config/settings.ts";
@@ -120,6 +121,9 @@ export async function assemble(launch: Launch, { log, warning }: OpenedLog, bus:
             message: text,
             notifyType: "warning",
           });
+      agent.kernel.subagents = lazy(
+        async () => new (await import("./children/index.ts")).Children(agent, dialogs, extensions),
+      );
       await installExtensions(agent, extensions, launch.mode, dialogs);
     },
   };

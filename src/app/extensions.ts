@@ -6,6 +6,7 @@ import { guard } from "../features/guard/index.ts";
 import { jobs } from "../features/jobs/index.ts";
 import { mcp } from "../features/mcp/index.ts";
 import { type HostCommand, notify } from "../features/notify/index.ts";
+import { subagents } from "../features/subagents/index.ts";
 import { tasks } from "../features/tasks/index.ts";
 import { undo } from "../features/undo/index.ts";
 import { bashTool } from "../tools/bash.ts";
@@ -32,7 +33,7 @@ export async function extensionsFor(launch: Launch, trustedFolder: string | unde
   const reach = launch.mcp === false ? [] : [mcp];
   const features = launch.kit
     ? []
-    : [...reach, forgiveness, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
+    : [...reach, forgiveness, subagents, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
   const all = [...(await kit(launch, trustedFolder)), ...features];
   for (const given of launch.extensions ?? [])
     all.push(

@@ -12,7 +12,7 @@ import { createOutputs } from "../system/outputs.ts";
 import { createProject, storeFolderOf } from "../system/project/project.ts";
 import { isUndone, type LoggedUndo, readUndos } from "../system/project/undo-log.ts";
 import { SessionFile } from "../system/session-file.ts";
-import { sessionFilesIn, sessionFilesOfAllProjects } from "../system/session-folder.ts";
+import { sessionFilesIn, sessionFilesOfAllProjects, subagentFolderOf } from "../system/session-folder.ts";
 import { viewOf } from "../view/reduce.ts";
 import { recordOfFile } from "./export.ts";
 import type { Launch } from "./options.ts";
@@ -103,6 +103,7 @@ export class StoredSessions implements SessionStore {
     const store = new SessionFile(file).lock();
     try {
       rmSync(file);
+      rmSync(subagentFolderOf(file), { recursive: true, force: true });
       rmSync(createOutputs(this.home, id).folder, { recursive: true, force: true });
     } finally {
       store.close();

@@ -64,6 +64,11 @@ export class Agent {
     return this.activity?.run?.signal;
   }
 
+  /** The run has been aborted, or is to settle after its current step. */
+  get isEnding(): boolean {
+    return this.activity?.run?.isOver ?? false;
+  }
+
   /** Starts a run. If one is under way, the input waits in `lane`; `onlyQueue` makes it wait in any case. */
   async submit(input: Input, how: Submission = {}): Promise<Disposition> {
     const { origin = "user", onlyQueue } = how;
@@ -269,7 +274,7 @@ export class Agent {
         return work(kernel, run);
       })
       .catch((error: unknown): Outcome => ({ status: "failed", reason: messageOf(error) }))
-      .then((outcome) => this.settle(run, outcome));
+      .then((outcome) => kernel.registry.ask("settling", () => []).then(() => this.settle(run, outcome)));
     this.activity = { run, abort: () => run.abort(), ended };
     this.latestOutcome = ended;
   }

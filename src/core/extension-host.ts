@@ -27,6 +27,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
       return agent.isIdle;
     },
     entries: () => log.branch,
+    subagents: () => kernel.subagents(),
     userWords: () => typedWords(log.branch),
     contextUsage: () => kernel.modelIfAny && { ...kernel.contextUsage(), trigger: kernel.budget.trigger },
     offers: (tool) => kernel.prefix.tools.some(({ name }) => name === tool),
@@ -115,7 +116,7 @@ export async function installExtensions(
       env,
       ui,
       session: sessionFor(agent, dialogs, owner),
-      addTool: (tool) => registry.addTool(tool as Tool),
+      addTool: (tool) => registry.addTool(tool as Tool, owner),
       addToolServer: (server) => registry.addToolServer(server),
       toolServers: () => [...registry.toolServers.values()],
       addSlashCommand: (command) => void registry.slashCommands.set(command.name, { owner, value: command }),

@@ -10,6 +10,9 @@ export interface Queued {
   message: UserMessage | CustomMessage;
 }
 
+/** A subagent's report is not the user's to see in their queue, to take back, or to wait behind. */
+const isReport = ({ message }: Queued): boolean => message.role === "user" && message.origin === "subagent";
+
 /** Messages that wait for their turn. They are logged on arrival, so a crash loses none. */
 export class Inbox {
   readonly modes: Record<Lane, QueueMode>;
@@ -32,7 +35,15 @@ export class Inbox {
   }
 
   get size(): number {
-    return this.queued.length;
+    return this.queued.filter((queued) => !isReport(queued)).length;
+  }
+
+  get hasReport(): boolean {
+    return this.queued.some(isReport);
+  }
+
+  get hasSteering(): boolean {
+    return this.queued.some(({ lane }) => lane === "steer");
   }
 
   texts(): { steering: string[]; followUp: string[] } {
@@ -47,7 +58,8 @@ export class Inbox {
 
   /** Hands over as many of a lane's messages as its mode allows. Each leaves the queue only once it is delivered. */
   deliver(lane: Lane, deliver: (queued: Queued) => void): number {
-    const due = this.inLane(lane).slice(0, this.modes[lane] === "all" ? undefined : 1);
+    const reports = lane === "steer" ? this.queued.filter(isReport) : [];
+    const due = [...reports, ...this.inLane(lane).slice(0, this.modes[lane] === "all" ? undefined : 1)];
     for (const queued of due) {
       deliver(queued);
       this.set(this.queued.filter((other) => other !== queued));
@@ -57,12 +69,14 @@ export class Inbox {
 
   clear(): void {
     if (this.size === 0) return;
-    this.log.mark("cairn:unqueued", { entryIds: this.queued.map(({ entryId }) => entryId) });
-    this.set([]);
+    this.log.mark("cairn:unqueued", {
+      entryIds: this.queued.flatMap((queued) => (isReport(queued) ? [] : queued.entryId)),
+    });
+    this.set(this.queued.filter(isReport));
   }
 
   private inLane(lane: Lane): Queued[] {
-    return this.queued.filter((queued) => queued.lane === lane);
+    return this.queued.filter((queued) => queued.lane === lane && !isReport(queued));
   }
 
   private set(queued: Queued[]): void {

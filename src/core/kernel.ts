@@ -1,6 +1,7 @@
 import type { Environment } from "../api/environment.ts";
 import type { Models } from "../api/model.ts";
 import type { Room } from "../api/room.ts";
+import type { Subagents } from "../api/subagents.ts";
 import type { Tool } from "../api/tool.ts";
 import { type Entry, type EntryBody, entryFor, type Notice } from "../protocol/entries.ts";
 import type { ContextUsage } from "../protocol/events.ts";
@@ -50,6 +51,8 @@ export class Kernel {
   thinkingLevel: ThinkingLevel;
   /** A compaction that an extension has asked for. */
   wantedCompaction: { summary?: string; focus?: string } | undefined;
+  /** Whoever assembles a session that may have children replaces this. */
+  subagents = (): Promise<Subagents> => Promise.reject(new UsageError("A subagent can't start a subagent."));
   isCompacting = false;
   autoCompaction: boolean;
   autoRetry: boolean;

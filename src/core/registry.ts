@@ -15,6 +15,7 @@ type Answer<Name extends keyof Hooks> = Exclude<Awaited<ReturnType<Hooks[Name]>>
 /** What the extensions of one session have registered, and the one place where their errors are caught. */
 export class Registry {
   readonly tools = new Map<string, Tool>();
+  readonly toolOwners = new Map<string, string>();
   readonly toolServers = new Map<string, ToolServer>();
   readonly slashCommands = new Map<string, Owned<SlashCommand>>();
   readonly clientCommands = new Map<string, ClientCommand>();
@@ -31,7 +32,8 @@ export class Registry {
     this.bus = bus;
   }
 
-  addTool(tool: Tool): void {
+  addTool(tool: Tool, owner: string): void {
+    this.toolOwners.set(tool.name, owner);
     this.tools.set(tool.name, tool);
     this.revision++;
   }

@@ -1,4 +1,4 @@
-import { type Adapter, type ConfiguredModel, ModelError, type Models } from "../api/model.ts";
+import { type Access, type Adapter, type ConfiguredModel, ModelError, type Models } from "../api/model.ts";
 import { type Model, modelName } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
 
@@ -54,6 +54,10 @@ export function createModels(configured: ConfiguredModel[], { apiKey, proxy }: C
     list: () => models,
     find: (pattern) => find(models, pattern),
     learnWindow: (model) => learnWindow(entryOf(model), proxy, keyFor(model)),
+    async slotsOf(model) {
+      const access = async (): Promise<Access> => ({ proxy, ...(await entryOf(model)!.access(keyFor(model))) });
+      return (await import("./discover/slots.ts")).askForSlots(model, access);
+    },
     async *stream(request) {
       const adapter = loaded.get(request.model.api) ?? (await load(request.model));
       const entry = entryOf(request.model);

@@ -38,6 +38,8 @@ export interface Marks {
   /** An acknowledged message is waiting. The entry that delivers it names this one as `queuedAs`. */
   "cairn:queued": { lane: Lane; message: UserMessage | CustomMessage };
   "cairn:unqueued": { entryIds: string[] };
+  /** The user typed this to a subagent. */
+  "cairn:steered": { subagentId: string; text: string };
   "cairn:notice": Notice;
 }
 

@@ -1,5 +1,5 @@
-/** Who wrote a piece of text. Only `user` carries authority. */
-export type Origin = "user" | "attachment" | "extension" | "subagent" | "tool" | "cairn";
+/** Who wrote a piece of text. Only `user` carries authority. `parent` is the model that briefs a subagent. */
+export type Origin = "user" | "attachment" | "extension" | "subagent" | "parent" | "tool" | "cairn";
 
 export interface TextBlock {
   type: "text";

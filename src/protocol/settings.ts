@@ -39,6 +39,8 @@ export const SETTINGS_SCHEMA = Type.Object({
     ),
   ),
   reviewModel: text,
+  subagentModel: text,
+  concurrency: Type.Optional(Type.Record(Type.String(), Type.Integer({ minimum: 1 }))),
   httpProxy: text,
   browserPath: text,
   shellPath: text,

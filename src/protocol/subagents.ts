@@ -36,6 +36,9 @@ export interface SubagentEnd {
   changed: string[];
   /** While a command of its ran, or a tool whose effects are unknown. Another writer at that time shows here too. */
   changedMeanwhile: string[];
+  /** The project could not be scanned, or the process died during a command. */
+  mayHaveChangedMore?: true;
+  /** A tool whose effects are unknown is listed by its name. */
   commands: SubagentCommand[];
   /** What the user typed to it. */
   steering: string[];
@@ -55,12 +58,13 @@ export interface Subagent extends SubagentStart {
   view?: View;
 }
 
-/** What a client can send. `get_subagents` answers `{subagents}` with no views, and `get_subagent` a `Subagent` with one. */
+/** What a client can send. `get_subagent` answers with a `Subagent` that has its view. */
 export type SubagentRequest =
-  | { type: "get_subagents" }
   | { type: "get_subagent" | "stop_subagent"; subagentId: string }
   | { type: "steer_subagent"; subagentId: string; message: string };
 
 /** The `customType` of the entries in the parent's log, whose data is a start or an end. */
 export const SUBAGENT_STARTED = "cairn:subagent-start";
 export const SUBAGENT_ENDED = "cairn:subagent-end";
+/** The key of the status that a subagent's view has while it waits for its turn at the server. */
+export const SLOT_STATUS = "slot";

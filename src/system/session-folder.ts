@@ -14,6 +14,10 @@ export function sessionFileName({ timestamp, id }: SessionHeader): string {
   return `${timestamp.replace(/[:.]/g, "-")}_${id}.jsonl`;
 }
 
+export function subagentFolderOf(sessionFile: string): string {
+  return `${sessionFile}.subagents`;
+}
+
 export function sessionIdOf(file: string): string {
   return /(?:^|[\\/])[^_\\/]*_([^\\/]*)\.jsonl$/.exec(file)?.[1] ?? "";
 }

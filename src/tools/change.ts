@@ -2,7 +2,7 @@ import { clipped } from "../api/clipped.ts";
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from "diff";
 import type { Target } from "./file-tools.ts";
 import { nameOf } from "./folder.ts";
-import { fingerprintOf, type Seen } from "./seen.ts";
+import { fingerprintOf, noteWriter, type Seen } from "./seen.ts";
 import { commonEnds, lineEnd, lineNumberAt, lineStart } from "./text.ts";
 
 const CONTEXT_LINES = 3;
@@ -17,9 +17,21 @@ export interface ChangeDetails {
   firstChangedLine: number | undefined;
 }
 
+const turns = new Map<string, Promise<unknown>>();
+
+/** Changes to one file take turns from reading it to saving it, or one agent's would undo another's. */
+export function inTurn<Result>({ path }: Target, change: () => Promise<Result>): Promise<Result> {
+  const done = (turns.get(path) ?? Promise.resolve()).then(change);
+  const turn: Promise<unknown> = done.catch(() => {}).then(() => turns.get(path) === turn && turns.delete(path));
+  turns.set(path, turn);
+  return done;
+}
+
 /** Writes the file, and gives what the model then knows it to be. */
-export async function save({ files, path }: Target, bytes: Buffer): Promise<Seen | undefined> {
+export async function save(target: Target, bytes: Buffer): Promise<Seen | undefined> {
+  const { files, path } = target;
   await files.write(path, bytes);
+  noteWriter(target);
   const facts = await files.stat(path);
   return facts && { path, fingerprint: fingerprintOf(facts, bytes) };
 }

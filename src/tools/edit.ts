@@ -1,6 +1,6 @@
 import { textResult, type ToolResult } from "../api/tool.ts";
 import { messageOf } from "../protocol/outcome.ts";
-import { type ChangeDetails, describeChange, save } from "./change.ts";
+import { type ChangeDetails, describeChange, inTurn, save } from "./change.ts";
 import { openDocument, type Replacement, splice } from "./document.ts";
 import type { Target } from "./file-tools.ts";
 import { factsOf } from "./folder.ts";
@@ -22,7 +22,10 @@ interface Plan {
   changedUnseen: boolean;
 }
 
-export async function execute(target: Target, { edits }: EditArgs): Promise<ToolResult> {
+export const execute = (target: Target, args: EditArgs): Promise<ToolResult> =>
+  inTurn(target, () => edit(target, args));
+
+async function edit(target: Target, { edits }: EditArgs): Promise<ToolResult> {
   const { bytes, change, exact, changedUnseen } = await plan(target, edits);
   const seen = await save(target, bytes);
   const remarks = [

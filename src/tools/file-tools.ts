@@ -13,6 +13,8 @@ export interface Target {
   path: string;
   /** The path as the model wrote it. */
   name: string;
+  /** The session that the call is part of. A subagent's is not its parent's, though they share `files`. */
+  sessionId: string;
   entries(): readonly Entry[];
 }
 
@@ -43,7 +45,13 @@ export const fileTools: Extension = {
       const implementation = lazy(load);
       const pathOf = (args: Args): string => files.resolve(args.path || ".");
       const targetOf = (args: Args, path: string): Target => {
-        return { files, path, name: args.path || ".", entries: () => cairn.session.entries() };
+        return {
+          files,
+          path,
+          name: args.path || ".",
+          sessionId: cairn.session.id,
+          entries: () => cairn.session.entries(),
+        };
       };
       const tool: Tool<Args> = {
         ...definition,

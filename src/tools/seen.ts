@@ -1,5 +1,5 @@
 // What the model has seen of a file is kept in the log alone, so it follows branches and survives a restart.
-import type { FileFacts } from "../api/files.ts";
+import type { FileFacts, Files } from "../api/files.ts";
 import type { Target } from "./file-tools.ts";
 
 /** A file up to this size is read in one piece, and known by its content. A larger one is known by its date. */
@@ -28,7 +28,14 @@ export function fingerprintOf({ size, modifiedMs }: FileFacts, bytes: Buffer): s
   return `${bytes.length}:${(left >>> 0).toString(36)}.${(right >>> 0).toString(36)}`;
 }
 
-/** Whether the model has seen this file, and last saw it otherwise than it is. */
+/** Which session wrote each file last, among those that work on the same `Files`. */
+const writers = new WeakMap<Files, Map<string, string>>();
+
+export function noteWriter({ files, path, sessionId }: Target): void {
+  writers.set(files, (writers.get(files) ?? new Map<string, string>()).set(path, sessionId));
+}
+
+/** Whether the model last saw this file otherwise than it is, or has never seen what another agent wrote there. */
 export function changedUnseen(target: Target, fingerprint: string): boolean {
   const entries = target.entries();
   for (let index = entries.length - 1; index >= 0; index--) {
@@ -37,5 +44,5 @@ export function changedUnseen(target: Target, fingerprint: string): boolean {
     const seen = (entry.message.details as { seen?: Seen } | undefined)?.seen;
     if (seen?.path === target.path) return seen.fingerprint !== fingerprint;
   }
-  return false;
+  return (writers.get(target.files)?.get(target.path) ?? target.sessionId) !== target.sessionId;
 }

@@ -1,6 +1,6 @@
 import { restoreTags } from "../api/notes.ts";
 import { textResult, type ToolResult } from "../api/tool.ts";
-import { type ChangeDetails, describeChange, save } from "./change.ts";
+import { type ChangeDetails, describeChange, inTurn, save } from "./change.ts";
 import { encodeExactly, openDocument, splice } from "./document.ts";
 import { UTF8 } from "../api/encoding.ts";
 import type { Target } from "./file-tools.ts";
@@ -12,7 +12,10 @@ interface WriteArgs {
   content: string;
 }
 
-export async function execute(target: Target, { content }: WriteArgs): Promise<ToolResult> {
+export const execute = (target: Target, args: WriteArgs): Promise<ToolResult> =>
+  inTurn(target, () => write(target, args));
+
+async function write(target: Target, { content }: WriteArgs): Promise<ToolResult> {
   const { bytes, change, verb } = await plan(target, content);
   const seen = await save(target, bytes);
   const lines = countOf("\n", content) + (content === "" || content.endsWith("\n") ? 0 : 1);

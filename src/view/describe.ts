@@ -3,7 +3,7 @@ import type { Notice } from "../protocol/entries.ts";
 import type { Arguments } from "../protocol/messages.ts";
 import type { Outcome, Verdict } from "../protocol/outcome.ts";
 import type { Tone } from "../protocol/panels.ts";
-import type { Subagent } from "../protocol/subagents.ts";
+import { SLOT_STATUS, type Subagent } from "../protocol/subagents.ts";
 import type { Activity, CallState, Phase } from "../protocol/view.ts";
 
 export interface Label {
@@ -98,6 +98,7 @@ export function describeSubagent(
     return { text: "Reported", tone: "plain" };
   if (end) return describeOutcome(end.outcome);
   if (isCutOff || !view) return ENDINGS.interrupted;
+  if (view.statuses.some(({ key }) => key === SLOT_STATUS)) return { text: "Waiting for its turn", tone: "muted" };
   return { text: describePhase(view.phase, now), tone: view.phase.kind === "waiting" ? "warning" : "active" };
 }
 

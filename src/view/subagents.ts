@@ -9,7 +9,12 @@ import {
 } from "../protocol/subagents.ts";
 import type { View } from "../protocol/view.ts";
 
-export function subagentIn(view: View, id: string | undefined): Subagent | undefined {
+/** An id becomes a file's name, and a session file may be anybody's. */
+const ID = /^a\d{1,9}$/;
+
+type Holder = Pick<View, "subagents">;
+
+export function subagentIn(view: Holder, id: string | undefined): Subagent | undefined {
   return view.subagents.findLast((subagent) => subagent.id === id);
 }
 
@@ -17,17 +22,17 @@ export function isAtWork({ end, isCutOff }: Subagent): boolean {
   return !end && !isCutOff;
 }
 
-function put(view: View, row: Subagent): void {
+function put(view: Holder, row: Subagent): void {
   const index = view.subagents.findLastIndex(({ id }) => id === row.id);
   view.subagents[index < 0 ? view.subagents.length : index] = row;
 }
 
-export function startSubagent(view: View, start: SubagentStart, own?: View): void {
+export function startSubagent(view: Holder, start: SubagentStart, own?: View): void {
   const toolCallIds = [...(subagentIn(view, start.id)?.toolCallIds ?? []), start.toolCallId];
   put(view, { ...start, toolCallIds, view: own });
 }
 
-export function endSubagent(view: View, end: SubagentEnd): void {
+export function endSubagent(view: Holder, end: SubagentEnd): void {
   const row = subagentIn(view, end.id);
   if (row) put(view, { ...row, end });
 }
@@ -37,8 +42,24 @@ export function cutOffSubagents(view: View): void {
   for (const row of view.subagents) if (isAtWork(row)) put(view, { ...row, isCutOff: true });
 }
 
-export function replaySubagent(view: View, entry: Entry): void {
-  if (entry.type !== "custom") return;
-  if (entry.customType === SUBAGENT_STARTED) startSubagent(view, entry.data as SubagentStart);
-  if (entry.customType === SUBAGENT_ENDED) endSubagent(view, entry.data as SubagentEnd);
+export function startIn(entry: Entry): SubagentStart | undefined {
+  const start = entry.type === "custom" && entry.customType === SUBAGENT_STARTED && (entry.data as SubagentStart);
+  return start && ID.test(start.id) ? start : undefined;
+}
+
+export function endIn(entry: Entry): SubagentEnd | undefined {
+  return entry.type === "custom" && entry.customType === SUBAGENT_ENDED ? (entry.data as SubagentEnd) : undefined;
+}
+
+export function replaySubagent(view: Holder, entry: Entry): void {
+  const [start, end] = [startIn(entry), endIn(entry)];
+  if (start) startSubagent(view, start);
+  if (end) endSubagent(view, end);
+}
+
+/** As the log has them, whether or not those with no end are still at work. */
+export function loggedSubagents(branch: readonly Entry[]): Subagent[] {
+  const holder: Holder = { subagents: [] };
+  for (const entry of branch) replaySubagent(holder, entry);
+  return holder.subagents;
 }

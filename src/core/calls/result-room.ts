@@ -1,4 +1,4 @@
-import { disarmTags } from "../../api/notes.ts";
+import { disarmTags, tagged } from "../../api/notes.ts";
 import type { ToolResult } from "../../api/tool.ts";
 import { type Content, textOf } from "../../protocol/messages.ts";
 import { CAP, SHARE } from "../context/budget.ts";
@@ -28,7 +28,11 @@ export class ResultRoom {
   /** The content to send for each of these results, in their order. */
   fit(results: readonly ToolResult[]): Content[][] {
     const { measure } = this.kernel.meter.estimator;
-    const sized = results.map((result, index) => ({ result, index, tokens: measure(textOf(result.content)) }));
+    const sized = results.map((result, index) => ({
+      result,
+      index,
+      tokens: measure(textOf(result.content) + (result.notes?.map(tagged).join("") ?? "")),
+    }));
     const fitted: Content[][] = [];
     for (const { result, index, tokens } of sized.sort((a, b) => a.tokens - b.tokens)) {
       const share = Math.min(this.tokensLeft / this.resultsLeft--, CAP.result);
@@ -39,10 +43,10 @@ export class ResultRoom {
     return fitted;
   }
 
-  private cut({ content, source }: ToolResult, allowed: number): Content[] {
+  private cut({ content, source, notes = [] }: ToolResult, allowed: number): Content[] {
     const images = content.filter((block) => block.type === "image");
     const [first = "", ...rest] = content.flatMap((block) => (block.type === "text" ? disarmTags(block.text) : []));
-    const remarks = rest.join("\n");
+    const remarks = [...rest, ...notes.map(tagged)].join("\n");
     const remarkTokens = this.kernel.meter.estimator.measure(remarks);
     const areShort = remarkTokens <= Math.max(allowed / 2, LEAST_RESULT_TOKENS);
     const room = this.kernel.room(areShort ? Math.max(allowed - remarkTokens, LEAST_RESULT_TOKENS) : allowed);

@@ -1,3 +1,4 @@
+import type { Tool } from "../../api/tool.ts";
 import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
 import { briefOf } from "../context/brief.ts";
 import type { Kernel } from "../kernel.ts";
@@ -15,6 +16,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
   const room = new ResultRoom(kernel, calls.length);
   const results: ToolResultMessage[] = [];
   const running: (Ended | Promise<Ended>)[] = [];
+  let runningGroup: Tool | "reads" | undefined;
 
   async function logRunning(): Promise<void> {
     const ends: Ended[] = [];
@@ -56,8 +58,11 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
     bus.emit({ type: "tool_execution_start", toolCallId: call.id, toolName: call.name, args: call.arguments });
     await run.followed();
     const ready = await prepare(kernel, call, "model", kernel.prefix.tools, signal);
-    const runsAlone = "tool" in ready && !onlyReads(ready.action);
-    if (running.length >= (runsAlone ? 1 : MOST_AT_ONCE)) await logRunning();
+    const isRead = !("tool" in ready) || onlyReads(ready.action);
+    const runsAlone = !isRead && !ready.tool.sideBySide;
+    const group = isRead ? "reads" : ready.tool;
+    if (running.length >= (runsAlone || group !== runningGroup ? 1 : MOST_AT_ONCE)) await logRunning();
+    runningGroup = group;
 
     if ("outcome" in ready) running.push(ready);
     else if (run.isOver) running.push(ended(ready, "skipped", "Not run: the run was stopped first."));

@@ -5,10 +5,10 @@ function userMessageIn(entry: Entry): UserMessage | undefined {
   return entry.type === "message" && entry.message.role === "user" ? entry.message : undefined;
 }
 
-/** What the user asked for in an entry. A prompt that was only piped in counts, though it carries no authority. */
+/** What the user asked for in an entry. A piped prompt and a subagent's brief count, though they carry no authority. */
 export function requestIn(entry: Entry): string {
   const message = userMessageIn(entry);
-  if (!message || (message.origin ?? "user") !== "user") return "";
+  if (!message || ((message.origin ?? "user") !== "user" && message.origin !== "parent")) return "";
   return typedText(message) || textOf(message.content);
 }
 
@@ -16,7 +16,7 @@ export function requestIn(entry: Entry): string {
 export function typedWords(branch: readonly Entry[]): string[] {
   return branch.flatMap((entry) => {
     const message = userMessageIn(entry);
-    return message?.origin === "user" ? typedText(message) || [] : [];
+    return message?.origin === "user" ? typedText(message) || [] : (markOf(entry, "cairn:steered")?.text ?? []);
   });
 }
 

@@ -70,8 +70,8 @@ export function guard(options: GuardOptions): Extension {
         if (action.by === "user") return USERS_OWN;
         const decision =
           routine(cairn, stance, action) ?? (await (await judge()).decide(cairn, stance, action, signal));
-        // What a page asks for says nothing of whether the model is getting anywhere.
-        if (action.by === "tool") return decision;
+        // What a page or a subagent asks for says nothing of whether the model is getting anywhere.
+        if (action.by === "tool" || action.subagentId) return decision;
         denials = decision.verdict === "deny" ? denials + 1 : 0;
         if (denials >= MOST_DENIALS) {
           const reason = "Three steps in a row were denied.";

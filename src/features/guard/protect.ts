@@ -22,11 +22,14 @@ export async function protectFiles(cairn: Cairn, stance: Stance): Promise<void> 
   /** Kept only while a run's command or job could be at work, so that the user's own changes in between are left alone. */
   let before: { snapshot: Snapshot; paths: Set<string> } | undefined;
   const untold = new Set<string>();
+  const subagents = new Set<string>();
+  cairn.on("subagent_start", ({ id }) => void subagents.add(id));
+  cairn.on("subagent_end", ({ id }) => void subagents.delete(id));
 
   async function putBack(): Promise<void> {
     if (!before) return;
     const { snapshot, paths } = before;
-    if (!shell.jobs().some(({ running }) => running)) before = undefined;
+    if (subagents.size === 0 && !shell.jobs().some(({ running }) => running)) before = undefined;
     try {
       const added = (await sandbox.protectedPaths()).filter(
         (path) => !paths.has(path) && !REGENERATED.test(relative(cwd, path)),
@@ -52,7 +55,9 @@ export async function protectFiles(cairn: Cairn, stance: Stance): Promise<void> 
     await putBack();
     if (before) return;
     const paths = await sandbox.protectedPaths();
-    before = { paths: new Set(paths), snapshot: await files.snapshot(stance.isSandboxed ? [] : paths) };
+    const snapshot = await files.snapshot(stance.isSandboxed ? [] : paths);
+    // Another agent's command may have started meanwhile.
+    before ??= { paths: new Set(paths), snapshot };
   });
   cairn.hook("result", async ({ action, result }) => {
     if (mayChangeAnything(action)) await putBack();

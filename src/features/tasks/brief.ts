@@ -4,7 +4,7 @@ import { headOf, type Room, shrunk } from "../../api/room.ts";
 import { excerptOf } from "./excerpt.ts";
 import { isPending, nextTask, tasksOf, unfinishedGoal } from "./graph.ts";
 import { requestsIn } from "./requests.ts";
-import type { State, Task } from "./state.ts";
+import type { Goal, Note as LedgerNote, State, Task } from "./state.ts";
 import type { Work } from "./work.ts";
 import { describeResult, describeTask, oneLine } from "./words.ts";
 
@@ -53,11 +53,11 @@ function agenda(state: State, tasks: Task[], commands: string[], notes: string[]
   return [...head, ...taskLines, ...noteLines].join("\n");
 }
 
-export function briefOf(work: Work, room: Room): Note[] {
+/** The run's goals, or else the latest unfinished one, with their tasks and notes. */
+function scopeOf(work: Work): { hasEarlier: boolean; goals: Goal[]; tasks: Task[]; notes: LedgerNote[] } {
   const { state } = work.store;
-  const isOwn = work.goals.size > 0;
   const earlier = unfinishedGoal(state);
-  const hasEarlier = earlier && !work.goals.has(earlier.id) && work.tasks.length === 0;
+  const hasEarlier = earlier !== undefined && !work.goals.has(earlier.id) && work.tasks.length === 0;
   const goals = [...work.goalRecords, ...(hasEarlier ? [earlier] : [])];
   const ids = new Set<string | undefined>(goals.map(({ id }) => id));
   const tasks = tasksOf(state, new Set([...ids, undefined])).filter(
@@ -66,17 +66,33 @@ export function briefOf(work: Work, room: Room): Note[] {
   const notes = [...state.notes.values()].filter(
     ({ by, goal, kind }) => kind !== "change" && (by === "user" || ids.has(goal)),
   );
+  return { hasEarlier, goals, tasks, notes };
+}
+
+/** The user's come first. */
+function constraintsIn(notes: LedgerNote[], asModels: string): string[] {
+  const rules = notes.filter(({ kind }) => kind === "constraint").sort((a, b) => b.by.localeCompare(a.by));
+  return rules.map(({ text, by }) => (by === "model" ? `${text} (${asModels})` : text));
+}
+
+export const constraintsOf = (work: Work): string[] => constraintsIn(scopeOf(work).notes, "the main agent's note");
+
+export function briefOf(work: Work, room: Room): Note[] {
+  const { state } = work.store;
+  const isOwn = work.goals.size > 0;
+  const { hasEarlier, goals, tasks, notes } = scopeOf(work);
 
   // The kernel carries what was said in this session.
   const said = new Set(requestsIn(work.cairn.session.entries()));
   const words = goals.flatMap((goal) => goal.words).filter((text) => !said.has(text));
   const isAside = (hasEarlier || !isOwn) && (hasEarlier || tasks.length > 0);
-  const rules = notes.filter(({ kind }) => kind === "constraint").sort((a, b) => b.by.localeCompare(a.by));
   const fixed: Note[] = [
     ...checksNote(work),
     {
       kind: "constraints",
-      text: rules.map(({ text, by }) => `- ${text}${by === "model" ? " (your note)" : ""}`).join("\n"),
+      text: constraintsIn(notes, "your note")
+        .map((rule) => `- ${rule}`)
+        .join("\n"),
     },
     { kind: hasEarlier ? "earlier-goal" : "goal", text: words.join("\n\n") },
   ].filter(({ text }) => text !== "");

@@ -1,6 +1,6 @@
 import type { Cairn } from "../../api/extension.ts";
 import { usageIn } from "../../protocol/entries.ts";
-import { isBroken, promptTokens, type Usage } from "../../protocol/messages.ts";
+import { emptyUsage, isBroken, promptTokens, type Usage } from "../../protocol/messages.ts";
 import type { Run } from "./run.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -19,6 +19,13 @@ export class Budgets {
       this.spend(message.usage);
       // A final answer goes to the gate, which may yet find the work done.
       if (toolResults.length > 0) this.stopIfSpent();
+    });
+    // Their tokens come as entries.
+    cairn.on("subagent_event", ({ event }) => {
+      if (event.type !== "turn_end" || isBroken(event.message)) return;
+      this.used.steps++;
+      this.spend(emptyUsage());
+      this.stopIfSpent();
     });
     cairn.on("turn_start", () => this.stopIfSpent());
     cairn.on("compaction_end", ({ result }) => this.spend(result?.usage));

@@ -7,7 +7,7 @@ import type { ToolResult } from "../../api/tool.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import type { TaskBoard, UserEdit } from "../../protocol/tasks.ts";
 import { ACTIONS } from "./actions.ts";
-import { briefOf, checksNote } from "./brief.ts";
+import { briefOf, checksNote, constraintsOf } from "./brief.ts";
 import { applyUsersEdit } from "./edits.ts";
 import { afterStop, gate } from "./gate.ts";
 import { boardOf, restsOnFiles } from "./graph.ts";
@@ -65,6 +65,10 @@ export class Engine {
     const isDue = fresh || (isFirst && run.resumes) || edited !== (this.toldEdits ?? 0);
     this.toldEdits = edited;
     return isDue ? briefOf(work, room) : isFirst ? checksNote(work) : [];
+  }
+
+  async constraints(run: Run | undefined): Promise<string[]> {
+    return run ? constraintsOf(await this.workOf(run)) : [];
   }
 
   async act(run: Run, args: TaskArguments, endedJobs: ReadonlySet<number>, signal: AbortSignal): Promise<ToolResult> {

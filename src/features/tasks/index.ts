@@ -71,6 +71,7 @@ class Front {
       if (!this.isNeeded) return undefined;
       return (await this.engine()).brief(this.run, fresh, room);
     });
+    cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));
     cairn.hook("beforeSettle", async (signal) => {
       const run = this.currentRun();
       if (this.isNeeded) return (await this.engine()).gate(run, signal);

@@ -27,7 +27,6 @@ export function alarm(due: number, ring: () => void): () => void {
 
 export class Waiting {
   private wake: (() => void) | undefined;
-  private hasMail = false;
   private disarm = (): void => {};
   private readonly cairn: Cairn;
   private readonly store: Store;
@@ -35,11 +34,7 @@ export class Waiting {
   constructor(cairn: Cairn, store: Store) {
     this.cairn = cairn;
     this.store = store;
-    // The user's steering and a subagent's answer both come as queued messages.
-    cairn.on("queue_update", ({ steering, followUp }) => {
-      this.hasMail = steering.length > 0;
-      if (steering.length + followUp.length > 0) this.wake?.();
-    });
+    cairn.on("queue_update", ({ followUp }) => (followUp.length > 0 ? this.wake?.() : undefined));
   }
 
   get timer(): Timer | undefined {
@@ -71,17 +66,21 @@ export class Waiting {
     const jobs = env.shell.jobs().filter(({ id }) => !known.has(id));
     if (seconds !== undefined && !(seconds >= 0 && seconds <= MOST_SECONDS))
       throw new UsageError(`seconds must be from 0 to ${MOST_SECONDS}.`);
-    if (seconds === undefined && jobs.length === 0) throw new UsageError("No job is running. Give seconds to wait.");
+    const subagents = await session.subagents();
+    const awaitsWork = jobs.length > 0 || subagents.expectsReport();
+    if (seconds === undefined && !awaitsWork) throw new UsageError("No job is running. Give seconds to wait.");
     const startedAt = Date.now();
     const due = startedAt + (seconds ?? DEFAULT_SECONDS) * 1000;
-    // Jobs end with this process, so after a restart there is nothing left to wait for.
-    await this.set({ sessionId: session.id, sessionFile: session.file, due: jobs.length > 0 ? startedAt : due, text });
+    // Jobs and subagents end with this process, so after a restart there is nothing left to wait for.
+    await this.set({ sessionId: session.id, sessionFile: session.file, due: awaitsWork ? startedAt : due, text });
 
     const woken = new Promise<void>((resolve) => (this.wake = resolve));
     const wake = this.wake!;
     const cancel = alarm(due, wake);
     signal.addEventListener("abort", wake);
-    if (!signal.aborted && !this.hasMail) await Promise.race([woken, ...jobs.map((job) => job.ended)]);
+    const stopListening = subagents.onMail(wake);
+    if (!signal.aborted) await subagents.giveWay(Promise.race([woken, ...jobs.map((job) => job.ended)]));
+    stopListening();
     cancel();
     signal.removeEventListener("abort", wake);
     if (signal.aborted) {

@@ -24,8 +24,10 @@ export function watchRuns(cairn: Cairn): Runs {
   let closing: Promise<void> = Promise.resolve();
   const idle: Span[] = [];
   let quietSince: number | undefined;
-  /** A tool that declares no effects may have started a subagent or a server. */
+  /** A tool that declares no effects may have started a server. */
   let mayActUnseen = false;
+  /** A subagent of this run has made a change, and may make more while the model writes. */
+  let hasOtherWriter = false;
 
   function warnOnce(text: string): void {
     if (!warned.has(text)) ui.notice("warning", text);
@@ -64,7 +66,8 @@ export function watchRuns(cairn: Cairn): Runs {
 
   // While the model writes its reply, the run writes no files, unless it has left something running.
   cairn.on("message_start", ({ message }) => {
-    const isQuiet = message.role === "assistant" && !mayActUnseen && !env.shell.jobs().some((job) => job.running);
+    const isQuiet =
+      message.role === "assistant" && !mayActUnseen && !hasOtherWriter && !env.shell.jobs().some((job) => job.running);
     quietSince = isQuiet ? Date.now() : undefined;
   });
   cairn.on("message_end", () => {
@@ -76,6 +79,7 @@ export function watchRuns(cairn: Cairn): Runs {
   cairn.on("agent_settled", () => {
     const [taken, spans] = [current, idle.splice(0)];
     current = undefined;
+    hasOtherWriter = false;
     if (!taken) return;
     const jobs = env.shell.jobs().filter((job) => job.running);
     if (jobs.length === 0) spans.push([Date.now(), Infinity]);
@@ -88,10 +92,13 @@ export function watchRuns(cairn: Cairn): Runs {
   const checkpoint: Runs["checkpoint"] = async (signal) => (session.isIdle ? undefined : (current ??= take(signal)));
   return {
     checkpoint,
-    async beforeChange({ effects }, signal) {
+    async beforeChange({ effects, subagentId }, signal) {
+      hasOtherWriter ||= subagentId !== undefined;
       mayActUnseen ||= effects === undefined;
       quietSince = undefined;
       await checkpoint(signal);
+      // It was being taken for another agent, which has been stopped.
+      while (!current && !signal.aborted && !session.isIdle) await checkpoint(signal);
     },
     closed: () => closing,
     showChanges: () => inTurn(publish),

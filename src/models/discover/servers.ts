@@ -119,10 +119,15 @@ const PRIVATE = /^(localhost|[^.]+|.+\.(local|lan|localhost)|(127|10|192\.168|17
 /** On this computer or its network. */
 export const isNearby = (baseUrl: string): boolean => PRIVATE.test(new URL(baseUrl).hostname);
 
+export function rootOf(baseUrl: string): string {
+  const { origin, pathname } = new URL(baseUrl);
+  return origin + pathname.replace(/(\/v1)?\/*$/, "");
+}
+
 export async function inspect(endpoint: Endpoint, asking: Asking): Promise<Server> {
   const listed = await listModels(endpoint, asking);
   const url = new URL(endpoint.baseUrl);
-  const root = url.origin + url.pathname.replace(/(\/v1)?\/*$/, "");
+  const root = rootOf(endpoint.baseUrl);
   const ask: Ask = (path, body) =>
     getJson(new URL(`${root}/${path}`), withKey(endpoint, asking), body).catch((error: unknown) => {
       // llama.cpp lists its models for anybody, even when it wants a key for all else.

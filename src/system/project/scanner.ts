@@ -2,6 +2,7 @@ import { isAbsolute, join, relative, sep } from "node:path";
 import type { PathChange, Scan } from "../../api/project.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { createFiles } from "../files.ts";
+import { subagentFolderOf } from "../session-folder.ts";
 import { digestOf, newHash, Pace } from "./content.ts";
 import { type Listing, listProject, TooLarge } from "./listing.ts";
 import type { Place } from "./project.ts";
@@ -57,7 +58,7 @@ export class Scanner {
 
   constructor({ cwd, home, sessionFile }: Place, storeFolder: string) {
     this.root = cwd;
-    this.ownPaths = sessionFile ? [home, sessionFile, `${sessionFile}.lock`] : [home];
+    this.ownPaths = sessionFile ? [home, sessionFile, `${sessionFile}.lock`, subagentFolderOf(sessionFile)] : [home];
     this.reader = new Reader(cwd, join(storeFolder, "files.cache"));
   }
 

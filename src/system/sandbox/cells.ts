@@ -11,8 +11,11 @@ import { type Policy, type Rule, ruleFor, rulesOf } from "./policy.ts";
 import { Tree } from "./tree.ts";
 import { toolVariables, withoutSecrets } from "./variables.ts";
 
-/** What a command gets beyond the policy. `download` is the network, with nothing that commands wrote in reach of PATH. */
-export type Extra = { kind: "nothing" | "network" | "download" } | { kind: "folder"; path: string };
+/**
+ * What a command gets beyond the policy. `download` is the network, with nothing that commands wrote in reach of PATH.
+ * `less` locks the project.
+ */
+export type Extra = { kind: "nothing" | "less" | "network" | "download" } | { kind: "folder"; path: string };
 
 export const hasNetwork = ({ kind }: Extra): boolean => kind === "network" || kind === "download";
 
@@ -76,7 +79,9 @@ export class Cells implements Launcher {
     const policy = this.#policy;
     for (const folder of [policy.temporary, policy.caches])
       if (!entryAt(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const standing = policy.refresh();
+    const isLocked = ({ path, access }: Rule): boolean =>
+      extra.kind === "less" && access === "write" && path !== policy.temporary && path !== policy.caches;
+    const standing = policy.refresh().map((rule): Rule => (isLocked(rule) ? { ...rule, access: "locked" } : rule));
     const granted = extra.kind === "folder" ? this.#open(extra.path) : [];
     // What is readable by name, as things in /tmp are, becomes writable with the folder around it.
     const isLifted = ({ path, access }: Rule): boolean =>

@@ -55,6 +55,7 @@ class Confined implements Commands {
 
   async run(command: string, options: RunOptions): Promise<CommandResult> {
     const { escalate } = options;
+    if (options.readOnly) return this.#step(command, options, { kind: "less" });
     if (!escalate) return this.#step(command, options, { kind: "nothing" });
     if (escalate !== "network") return this.#step(command, options, { kind: "folder", path: escalate });
     const install = (await import("./install.ts")).parseInstall(command);
@@ -98,7 +99,8 @@ class Confined implements Commands {
     if (result.job) this.#portWatch ??= setInterval(() => void this.#sharePorts(), PORT_WATCH_MS).unref();
     if (this.#portWatch) await this.#sharePorts();
     const remarks = [
-      ...obstacleIn(command, result, hasNetwork(extra)),
+      // No escalation would help a command that is to change nothing.
+      ...(options.readOnly ? [] : obstacleIn(command, result, hasNetwork(extra))),
       ...this.#cells.takeRemarks(),
       ...this.#portRemarks.splice(0),
     ];

@@ -1,0 +1,105 @@
+// What a subagent really did. It is written to its log as it happens, and so is known even after a crash.
+import { isAbsolute, relative, sep } from "node:path";
+import type { Cairn } from "../../api/extension.ts";
+import type { Scan } from "../../api/project.ts";
+import type { Effect } from "../../api/tool.ts";
+import { type Entry, markOf, usageIn } from "../../protocol/entries.ts";
+import { addUsage, type CallOutcome, emptyUsage, isBroken, textOf, typedText } from "../../protocol/messages.ts";
+import type { Outcome } from "../../protocol/outcome.ts";
+import type { SubagentEnd } from "../../protocol/subagents.ts";
+
+const AUTHORIZED = "cairn:effects";
+const FOUND_CHANGED = "cairn:changed";
+
+interface Authorized {
+  toolCallId: string;
+  tool: string;
+  effects: readonly Effect[] | undefined;
+}
+
+const CUT_OFF: Outcome = { status: "interrupted", reason: "Cairn's process ended while it worked." };
+
+/** Set it up after all that may deny a call. Returns what to call once the subagent's jobs have ended. */
+export function keepAccount(
+  cairn: Cairn,
+  log: (type: string, data: unknown) => void,
+  mayWrite: boolean,
+): () => Promise<void> {
+  const { project, shell } = cairn.env;
+  let before: Scan | undefined;
+
+  async function compare(): Promise<void> {
+    if (!before) return;
+    const changes = (await project.scan()).changesSince(before);
+    const paths = changes?.flatMap(({ path, isFolder, ignored }) => (isFolder || ignored ? [] : path));
+    before = undefined;
+    if (paths?.length !== 0) log(FOUND_CHANGED, { paths });
+  }
+
+  cairn.hook("authorize", async ({ callId: toolCallId, tool, effects }, signal) => {
+    if (effects?.length === 0) return;
+    const isOpaque = effects?.some(({ kind }) => kind === "run") ?? true;
+    if (isOpaque && mayWrite) before ??= await project.scan(signal).catch(() => undefined);
+    log(AUTHORIZED, { toolCallId, tool, effects } satisfies Authorized);
+  });
+  cairn.hook("result", () => (shell.jobs().some(({ running }) => running) ? undefined : compare()));
+  return compare;
+}
+
+function nameIn(cwd: string, path: string): string {
+  const name = relative(cwd, path).replaceAll(sep, "/") || ".";
+  return isAbsolute(name) || name.split("/")[0] === ".." ? path : name;
+}
+
+/** The latest run in a subagent's log. Without `outcome`, it is what the log says. */
+export function accountOf(id: string, branch: readonly Entry[], cwd: string, outcome?: Outcome): SubagentEnd {
+  const entries = branch.slice(
+    Math.max(
+      0,
+      branch.findLastIndex((entry) => markOf(entry, "cairn:accepted")),
+    ),
+  );
+  const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const records = <Data>(type: string): Data[] =>
+    entries.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as Data] : []));
+  const outcomes = new Map(
+    messages.flatMap((message) => (message.role === "toolResult" ? [[message.toolCallId, message.outcome]] : [])),
+  );
+  const calls = records<Authorized>(AUTHORIZED).map((call) => ({
+    ...call,
+    outcome: outcomes.get(call.toolCallId) ?? "unknown",
+  }));
+  const pathsOf = (kind: "read" | "write", counts: CallOutcome[]): string[] => {
+    const effects = calls.flatMap((call) => (counts.includes(call.outcome) && call.effects) || []);
+    return [...new Set(effects.flatMap((effect) => (effect.kind === kind ? nameIn(cwd, effect.path) : [])))];
+  };
+  const changed = pathsOf("write", ["succeeded", "unknown"]);
+  const found = records<{ paths?: string[] }>(FOUND_CHANGED);
+  const commands = calls.flatMap(({ tool, effects, outcome: ended }) =>
+    (effects ?? [undefined]).flatMap((effect) =>
+      effect?.kind === "read" || effect?.kind === "write" || ended === "skipped"
+        ? []
+        : { command: effect?.kind === "run" ? effect.command : tool, outcome: ended },
+    ),
+  );
+  const isUnseen = found.some(({ paths }) => !paths) || (!outcome && commands.some((run) => run.outcome === "unknown"));
+  const replies = messages.filter((message) => message.role === "assistant").filter((reply) => !isBroken(reply));
+  const usage = emptyUsage();
+  for (const used of entries.map(usageIn)) if (used) addUsage(usage, used);
+  return {
+    id,
+    outcome: outcome ?? records<Outcome>("cairn:settled")[0] ?? CUT_OFF,
+    report: replies.map(({ content }) => textOf(content).trim()).findLast(Boolean) ?? "",
+    read: pathsOf("read", ["succeeded"]),
+    changed,
+    changedMeanwhile: [...new Set(found.flatMap(({ paths = [] }) => paths))],
+    ...(isUnseen && { mayHaveChangedMore: true }),
+    commands,
+    steering: messages.flatMap((message) =>
+      message.role === "user" && message.origin === "user" ? typedText(message) : [],
+    ),
+    steps: replies.length,
+    usage,
+    durationMs: Date.parse(entries.at(-1)?.timestamp ?? "") - Date.parse(entries[0]?.timestamp ?? "") || 0,
+  };
+}

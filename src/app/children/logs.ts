@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { SessionLog } from "../../core/log/session-log.ts";
+import { SESSION_VERSION, type SessionHeader } from "../../protocol/entries.ts";
+import { MEMORY_STORE, SessionFile } from "../../system/session-file.ts";
+import { subagentFolderOf } from "../../system/session-folder.ts";
+import { startIn } from "../../view/subagents.ts";
+import { readLog } from "../sessions.ts";
+
+/** The logs of one session's subagents. They are in a folder beside its file, where no list of sessions looks. */
+export class ChildLogs {
+  private readonly parent: SessionLog;
+  private readonly inMemory = new Map<string, SessionLog>();
+
+  constructor(parent: SessionLog) {
+    this.parent = parent;
+  }
+
+  /** Unused on every branch, and by a child whose parent died before it had logged the start. */
+  newId(): string {
+    const used = new Set(this.parent.entries.map((entry) => startIn(entry)?.id));
+    for (let number = 1; ; number++) {
+      const id = `a${number}`;
+      if (!used.has(id) && !existsSync(this.fileOf(id) ?? "")) return id;
+    }
+  }
+
+  /** For reading only. Empty if the log is gone. */
+  read(id: string): SessionLog {
+    const file = [this.fileOf(id), this.fileBeforeFork(id)].find((path) => path && existsSync(path));
+    const entries = file ? readLog(file).entries : [];
+    return this.inMemory.get(id) ?? new SessionLog(MEMORY_STORE, this.headerOf(id), entries, "stored");
+  }
+
+  open(id: string): SessionLog {
+    const file = this.fileOf(id);
+    if (!file) return this.inMemory.set(id, this.read(id)).get(id)!;
+    const store = new SessionFile(file).lock();
+    try {
+      return new SessionLog(store, this.headerOf(id), this.read(id).entries, existsSync(file) ? "stored" : "new");
+    } catch (error) {
+      store.close();
+      throw error;
+    }
+  }
+
+  fileOf(id: string): string | undefined {
+    return this.parent.file && join(subagentFolderOf(this.parent.file), `${id}.jsonl`);
+  }
+
+  /** A fork goes on with a copy of its original's subagent. */
+  private fileBeforeFork(id: string): string | undefined {
+    const file = this.parent.branch.map(startIn).findLast((start) => start?.id === id)?.file;
+    return file?.endsWith(join(subagentFolderOf(".jsonl"), `${id}.jsonl`)) ? file : undefined;
+  }
+
+  private headerOf(id: string): SessionHeader {
+    const { header, file } = this.parent;
+    const timestamp = new Date().toISOString();
+    return {
+      type: "session",
+      version: SESSION_VERSION,
+      id: `${header.id}-${id}`,
+      timestamp,
+      cwd: header.cwd,
+      parentSession: file,
+    };
+  }
+}

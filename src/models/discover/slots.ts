@@ -1,0 +1,35 @@
+import type { Access } from "../../api/model.ts";
+import type { Model } from "../../protocol/models.ts";
+import { getJson } from "./get.ts";
+import { withKey } from "./listing.ts";
+import { isNearby, rootOf } from "./servers.ts";
+
+const PATIENCE_MS = 2000;
+
+interface StudioModel {
+  key?: string;
+  loaded_instances?: { id?: string; config?: { parallel?: number } }[];
+}
+
+/** How many conversations a local server works on at once. Nothing if it is far away or doesn't say. */
+export async function askForSlots(model: Model, access: () => Promise<Access>): Promise<number | undefined> {
+  if (model.api === "embedded") return 1;
+  if (!isNearby(model.baseUrl)) return undefined;
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const ask = <Shape>(path: string): Promise<Partial<Shape>> =>
+    access()
+      .then((given) =>
+        getJson<Shape>(new URL(`${rootOf(model.baseUrl)}/${path}`), withKey(model, { access: given, signal })),
+      )
+      .catch(() => ({}));
+  const [llama, studio, ollama] = await Promise.all([
+    ask<{ total_slots: number }>(`props?model=${encodeURIComponent(model.id)}&autoload=false`),
+    ask<{ models: StudioModel[] }>("api/v1/models"),
+    ask<{ models: unknown[] }>("api/tags"),
+  ]);
+  const instances = Array.isArray(studio.models) ? studio.models.flatMap((one) => one?.loaded_instances ?? []) : [];
+  const told = llama.total_slots ?? instances.find((instance) => instance?.id === model.id)?.config?.parallel;
+  if (typeof told === "number" && told >= 1) return Math.floor(told);
+  // Ollama doesn't tell, and has one unless it was started otherwise. So has an older LM Studio.
+  return model.api === "ollama" || Array.isArray(ollama.models ?? studio.models) ? 1 : undefined;
+}
