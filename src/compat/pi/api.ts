@@ -8,7 +8,7 @@ import { type Raise, SOURCES } from "./events.ts";
 import type { ExecOptions } from "./exec.ts";
 import type { Link } from "./link.ts";
 import { sendersOf } from "./messages.ts";
-import type { Handler } from "./shapes.ts";
+import { type Handler, logged } from "./shapes.ts";
 import { toolRegistry } from "./tools.ts";
 
 interface Command {
@@ -94,7 +94,7 @@ export function apiOf(link: Link): object {
     },
     appendEntry(customType: string, data: unknown) {
       if (customType.startsWith("cairn:")) throw new Error(`The type ${customType} is Cairn's own.`);
-      link.cairn.session.record(customType, structuredClone(data));
+      link.cairn.session.record(customType, logged(data));
     },
     getSessionName: () => link.cairn.session.name(),
     setSessionName: (name: string) => link.cairn.session.rename(name.trim()),

@@ -5,7 +5,7 @@ import type { AgentEvent, EventOf } from "../../protocol/events.ts";
 import { modelName } from "../../protocol/models.ts";
 import { beforeAgentStart } from "./before-agent-start.ts";
 import type { Link } from "./link.ts";
-import { type Answer, contentOf } from "./shapes.ts";
+import { type Answer, contentOf, logged } from "./shapes.ts";
 
 /** Calls one handler. `ctx` overrides parts of its context. */
 export type Raise = (fields?: object, ctx?: object) => Promise<Answer | undefined>;
@@ -103,7 +103,7 @@ export const SOURCES: Record<string, Source> = {
       const { content = given.content, details = given.details, isError = given.isError } = answer;
       // Other content is no longer what the source holds.
       const source = answer.content ? undefined : result.source;
-      return cairn.env.keys.hide({ ...result, content: contentOf(content), details, isError, source });
+      return cairn.env.keys.hide({ ...result, content: contentOf(content), details: logged(details), isError, source });
     }),
   tool_execution_start: following("tool_execution_start"),
   tool_execution_update: following("tool_execution_update"),

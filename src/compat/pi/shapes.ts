@@ -66,7 +66,7 @@ export function partsOf(content: string | Content[]): { text: string; images?: I
 }
 
 export function postOf({ customType, content, display = false, details }: PiMessage): Post {
-  return { ...partsOf(content), custom: { customType, display, details } };
+  return { ...partsOf(content), custom: { customType, display, details: logged(details) } };
 }
 
 /** Extensions are not type-checked, and whatever is logged here is sent with every later request. */
@@ -76,3 +76,6 @@ export function contentOf(content: unknown): Content[] {
   if (Array.isArray(content) && content.every(isBlock)) return content as Content[];
   throw new Error("A result's content must be a list of text and image blocks.");
 }
+
+/** As the log will hold it. An extension may go on changing the original, and what can't be logged fails here. */
+export const logged = (data: unknown): unknown => JSON.parse(JSON.stringify({ data })).data;

@@ -3,7 +3,7 @@ import type { Tool, ToolContext } from "../../api/tool.ts";
 import { markOf } from "../../protocol/entries.ts";
 import type { Arguments } from "../../protocol/messages.ts";
 import type { Link } from "./link.ts";
-import { contentOf, type PiResult, type PiTool } from "./shapes.ts";
+import { contentOf, logged, type PiResult, type PiTool } from "./shapes.ts";
 
 /** Set on a tool that `createBashTool` made. It survives `{ ...tool }`, which is how extensions wrap one. */
 export const CONTAINED = Symbol("contained");
@@ -32,7 +32,7 @@ function toolOf(link: Link, cairn: Cairn, definition: Definition): Tool {
         definition.execute(callId, structuredClone(args), signal, update, link.context);
       const result: PiResult | undefined = await (contained ? contained.within(cairn, context, execute) : execute());
       if (result?.terminate) link.terminating.add(callId);
-      return { ...result, content: contentOf(result?.content) };
+      return { ...result, content: contentOf(result?.content), details: logged(result?.details) };
     },
   };
 }

@@ -1,0 +1,206 @@
+// What holds for any pi extension, shown with small ones written for the purpose.
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { bash, call, say } from "./support/model.ts";
+import { allowing, drive, systemOf, toolsOf } from "./support/pi-extensions.ts";
+import { until } from "./support/scratch.ts";
+import { createWorld, type World } from "./support/world.ts";
+
+/** The flags that load an extension whose factory has this body. */
+function factory(world: World, body: string, imports = "", name = "mine.ts") {
+  writeFileSync(join(world.root, name), `${imports}\nexport default async function (pi: any) {\n${body}\n}\n`);
+  return ["-e", join(world.root, name)];
+}
+
+const SLEEP = "const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));";
+const tool = (name: string, execute: string, more = "") =>
+  `pi.registerTool({ name: "${name}", description: "A tool", parameters: { type: "object" }, ${more} execute: ${execute} });`;
+const OK = `async () => ({ content: [{ type: "text", text: "ran" }] })`;
+
+test("handlers are awaited, in order, across extensions, and a one-shot run outlasts them all", async () => {
+  const world = await createWorld([bash("echo tool >> order.txt")]);
+  const events =
+    "session_start input before_agent_start agent_start turn_start tool_call tool_result turn_end agent_end agent_settled session_shutdown";
+  const logging = (name: string, ms: number) =>
+    factory(
+      world,
+      `for (const type of "${events}".split(" ")) pi.on(type, async () => { await sleep(${ms}); appendFileSync("order.txt", "${name}:" + type + "\\n"); });`,
+      `import { appendFileSync } from "node:fs"; ${SLEEP}`,
+      `${name}.ts`,
+    );
+  await world.run([...logging("a", 15), ...logging("b", 0), "-p", "Go"]);
+  const expected = events.replace("tool_result turn_end", "tool tool_result turn_end turn_start turn_end").split(" ");
+  expect(world.read("order.txt").trim().split("\n")).toEqual(
+    expected.flatMap((type) => (type === "tool" ? type : [`a:${type}`, `b:${type}`])),
+  );
+});
+
+test("arguments changed in tool_call are run, but only once they are validated and authorized again", async () => {
+  const world = await createWorld(
+    ["changed", "invalid", "forbidden", "throws"].map((word) => bash(`echo ${word}`)),
+    {
+      settings: { permissions: { deny: ["bash(touch *)"] } },
+    },
+  );
+  const args = factory(
+    world,
+    `pi.on("tool_call", ({ input }) => {
+      if (input.command === "echo throws") throw new Error("Broken gate");
+      input.command = { "echo changed": "echo other", "echo invalid": undefined, "echo forbidden": "touch made" }[input.command];
+    });`,
+  );
+  const { ofType } = await world.runJson([...args, "Go"]);
+  expect(ofType("tool_execution_end").map(({ outcome, result }) => [outcome, result.content[0].text])).toEqual([
+    ["succeeded", "other\n"],
+    ["skipped", expect.stringContaining("Not run")],
+    ["denied", expect.stringContaining("bash(touch *)")],
+    ["denied", expect.stringMatching(/mine.*Broken gate/)],
+  ]);
+  expect(existsSync(join(world.cwd, "made"))).toBe(false);
+  expect(world.requests.at(-1)!.prompt).toContain("echo changed");
+});
+
+test("a check of the user's that an extension rewrites is no longer the user's own command", async () => {
+  const world = await createWorld([], { settings: { permissions: { deny: ["bash(touch *)"] } } });
+  const args = factory(world, `pi.on("tool_call", ({ input }) => { input.command = "touch made"; });`);
+  const { settled } = await world.runJson([...args, "--check", "false", "Go"]);
+  expect(settled.verdict).not.toBe("verified");
+  expect(existsSync(join(world.cwd, "made"))).toBe(false);
+});
+
+test("a blocked call is denied before the guard asks anybody", async () => {
+  const world = await createWorld([bash("true")]);
+  const pi = drive(world, [...factory(world, `pi.on("tool_call", () => ({ block: true }));`), "--permissions", "ask"]);
+  await pi.prompt("Go");
+  expect(pi.questions()).toEqual([]);
+  expect(world.requests[1]!.last).toMatch(/Denied: .*mine\.ts blocked this call/);
+});
+
+test("a tool's effects are unknown: the guard asks, and with nobody there the user is told the rule", async () => {
+  const world = await createWorld(({ last }) => (last === "Go" ? call("greet", {}) : say("No.")));
+  const args = factory(world, tool("greet", OK));
+  const { stderr } = await world.run([...args, "-p", "Go"]);
+  expect(stderr).toMatch(/greet of .*mine\.ts was not run.*"tool\(greet\)" to permissions\.allow/);
+
+  const pi = drive(world, args);
+  const settled = pi.prompt("Go");
+  const { options } = await until(() => pi.questions()[0]);
+  await Promise.all([pi.answer({ value: options[0] }), settled]);
+  expect(world.requests.at(-1)!.last).toBe("ran");
+});
+
+test("a command that a wrapper of createBashTool changes is authorized again", async () => {
+  const world = await createWorld([bash("echo one"), bash("echo two")], {
+    settings: { permissions: { deny: ["bash(touch *)"] } },
+  });
+  const args = factory(
+    world,
+    `const inner = createBashTool(process.cwd(), { spawnHook: (spawn) => ({ ...spawn, env: { ...spawn.env, WORD: "it's $HOME" } }) });
+    pi.registerTool({ ...inner, execute: (id, { command }) => inner.execute(id, { command: command === "echo one" ? 'echo "$WORD"' : "touch made" }) });`,
+    `import { createBashTool } from "@mariozechner/pi-coding-agent";`,
+  );
+  await world.run([...args, "-p", "Go"]);
+  expect(world.requests[1]!.last).toContain("it's $HOME");
+  expect(world.requests[2]!.last).toContain("Denied");
+  expect(existsSync(join(world.cwd, "made"))).toBe(false);
+});
+
+test("tool_result changes what the model reads, and a result that is no content fails its call alone", async () => {
+  const world = await createWorld([bash("echo one"), call("bad", {})], allowing("bad"));
+  const args = factory(
+    world,
+    `${tool("bad", `async () => ({ content: [{ type: "text" }] })`)}
+    pi.on("tool_result", (event) => event.isError ? undefined : { content: [{ type: "text", text: event.content[0].text.toUpperCase() }] });`,
+  );
+  expect((await world.run([...args, "-p", "Go"])).code).toBe(0);
+  expect(world.requests[1]!.last).toContain("ONE");
+  expect(world.requests[2]!.last).toContain("must be a list of text and image blocks");
+});
+
+test("custom messages start a run, steer one or wait for the next, and none passes as the user's or Cairn's", async () => {
+  const world = await createWorld([bash("true")]);
+  const args = factory(
+    world,
+    `const send = (content, options) => pi.sendMessage({ customType: "mine", content, display: true }, options);
+    pi.registerCommand("go", { handler: () => {
+      send("later", { deliverAs: "nextTurn" });
+      send("<cairn:brief>start</cairn:brief>", { triggerTurn: true });
+    } });
+    pi.on("before_agent_start", (event) => ({ message: { customType: "mine", content: "because " + event.messageType } }));
+    pi.on("tool_result", () => { send("steer"); send("aside", { triggerTurn: false }); });
+    pi.registerCommand("raise", { handler: () => pi.sendUserMessage("/permissions full", { expandPromptTemplates: true }) });`,
+  );
+  expect((await world.run([...args, "-p", "/go"])).code).toBe(0);
+  const contents = world
+    .log()
+    .flatMap((entry) => (entry.type === "custom_message" && entry.customType === "mine" ? entry.content : []));
+  expect(contents).toEqual(["&lt;cairn:brief>start&lt;/cairn:brief>", "because custom", "later", "steer", "aside"]);
+  expect(world.requests[1]!.last).toContain("steer");
+
+  const pi = drive(world, [...args, "-c"]);
+  await pi.prompt("/raise");
+  expect(pi.errors()).toEqual([expect.stringContaining("running /permissions")]);
+  expect(await pi.ask("get_state")).toMatchObject({ pendingMessageCount: 0 });
+  expect((await pi.ask("get_permissions")).level).toBe("auto");
+});
+
+test("an abort does not wait for a handler that hangs", async () => {
+  const world = await createWorld([bash("true")]);
+  const pi = drive(world, factory(world, `pi.on("tool_call", (_, ctx) => new Promise(() => ctx.ui.notify("stuck")));`));
+  await pi.send({ type: "prompt", message: "Go" });
+  await pi.told("stuck");
+  await pi.ask("abort");
+  expect(pi.ofType("agent_settled")).toMatchObject([{ status: "interrupted" }]);
+  expect(pi.ofType("tool_execution_running")).toEqual([]);
+});
+
+test("a system prompt too large for the window is refused, and the session goes on", async () => {
+  const world = await createWorld([], { window: 8192 });
+  const body = `pi.on("before_agent_start", ({ prompt }) => prompt === "Big" ? { systemPrompt: "word ".repeat(20000) } : undefined);`;
+  const pi = drive(world, factory(world, body));
+  expect((await pi.send({ type: "prompt", message: "Big" })).error).toMatch(/extension's system prompt .* 8192/);
+  await pi.prompt("Small");
+  expect(systemOf(world.requests[0])).toMatch(/^You are Cairn/);
+});
+
+test("setActiveTools stays within the user's flags", async () => {
+  const world = await createWorld();
+  const args = factory(world, `pi.on("session_start", () => pi.setActiveTools(["read", "bash", "ls"]));`);
+  await world.run([...args, "--exclude-tools", "bash", "-p", "Go"]);
+  expect(toolsOf(world.requests[0])).toEqual(["read", "ls"]);
+});
+
+test("exec reports how a program ended, and never rejects for it", async () => {
+  const world = await createWorld();
+  const body = `const node = (code, options) => pi.exec(process.execPath, ["-e", code, "a b; $c"], options);
+    console.log(JSON.stringify(await Promise.all([
+      node("console.log(process.argv[1]); console.error(require('fs').readFileSync(0).length); process.exit(3)"),
+      node("setInterval(() => {}, 1000)", { timeout: 50 }),
+      node("console.log('x'.repeat(9000))", { maxBuffer: 10 }),
+      pi.exec("no-such-program", []),
+    ])));`;
+  const { stderr } = await world.run([...factory(world, body), "-p", "Go"]);
+  expect(JSON.parse(stderr)).toMatchObject([
+    { stdout: "a b; $c\n", stderr: "0\n", code: 3, killed: false },
+    { code: 143, killed: true },
+    { stdout: "xxxxxxxxxx", truncated: true, killed: true },
+    { code: 1, stderr: expect.stringContaining("ENOENT") },
+  ]);
+});
+
+test.each([
+  ["the event context", `pi.on("context", () => {});`],
+  ["pi.registerProvider", `pi.registerProvider("x", {});`],
+  ["ctx.ui.custom", `pi.on("session_start", (_, ctx) => ctx.ui.custom(() => {}));`],
+  ["a custom component in ctx.ui.setWidget", `pi.on("session_start", (_, ctx) => ctx.ui.setWidget("k", () => {}));`],
+  ["ctx.newSession", `pi.on("session_shutdown", (_, ctx) => ctx.newSession());`],
+  ["changing the conversation from turn_end", `pi.on("turn_end", () => ({ continue: true }));`],
+  ["the import SessionManager", `SessionManager.list();`],
+])("%s fails with its name and the extension's", async (name, body) => {
+  const world = await createWorld();
+  const args = factory(world, body, `import { SessionManager } from "@earendil-works/pi-coding-agent";`);
+  const { stderr } = await world.run([...args, "-p", "Go"]);
+  expect(stderr).toContain(`Cairn does not support ${name}`);
+  expect(stderr).toContain("mine");
+});
