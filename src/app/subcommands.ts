@@ -31,6 +31,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   resume: { help: "Carry on with a run that was cut short, or with open tasks", load: () => import("./resume.ts") },
   undo: { usage: "[number] [--yes]", help: "Put back what the last run changed", load: () => import("./undo.ts") },
   web: { usage: "[--port N] [--no-open]", help: "Open Cairn in the browser", load: () => import("./web.ts") },
+  acp: { help: "Serve an editor over the Agent Client Protocol", load: () => import("./acp.ts") },
   setup: {
     usage: "[preset|address|file]",
     help: "Connect a model, or download one",
