@@ -8,16 +8,18 @@ type Load = (home: string) => Promise<object>;
 const PROBED = new Set(["then", "default", "__esModule"]);
 
 /** A name that Cairn lacks fails where it is used, and so not in a renderer that never runs. */
-function partOf(specifier: string, load: Load): Load {
-  return async (home) => {
-    const known: Record<string | symbol, unknown> = { ...(await load(home)) };
-    return new Proxy(known, {
+function moduleOf(specifier: string, exports: object | (() => object)): object {
+  const known = (): object => (typeof exports === "function" ? (exports() as object) : exports);
+  return new Proxy(
+    {},
+    {
       get(_, name) {
-        if (name in known || typeof name === "symbol" || PROBED.has(name)) return known[name];
+        if (typeof name === "symbol" || PROBED.has(name)) return undefined;
+        if (name in known()) return Reflect.get(known(), name) as unknown;
         throw new Error(`Cairn does not support the import ${name} from ${specifier}.`);
       },
-    });
-  };
+    },
+  );
 }
 
 const nothing: Load = async () => ({});
@@ -31,7 +33,7 @@ const PI_PACKAGES: Record<string, Load> = {
   "pi-ai/oauth": nothing,
   "pi-ai/providers/all": nothing,
   "pi-agent-core": nothing,
-  "pi-tui": () => import("@earendil-works/pi-tui"),
+  "pi-tui": async () => (await import("./modules/tui.ts")).library,
 };
 
 const TYPEBOX: Record<string, Load> = {
@@ -43,7 +45,10 @@ const TYPEBOX: Record<string, Load> = {
 /** From a specifier to its module. Both packages have had another name, which extensions still use. */
 export const VIRTUAL_MODULES: Readonly<Record<string, Load>> = Object.fromEntries([
   ...Object.entries(PI_PACKAGES).flatMap(([name, load]) =>
-    [`@earendil-works/${name}`, `@mariozechner/${name}`].map((full): [string, Load] => [full, partOf(full, load)]),
+    [`@earendil-works/${name}`, `@mariozechner/${name}`].map((full): [string, Load] => [
+      full,
+      async (home) => moduleOf(full, await load(home)),
+    ]),
   ),
   ...Object.entries(TYPEBOX).flatMap(([name, load]) =>
     [name, `@sinclair/${name}`].map((full): [string, Load] => [full, load]),

@@ -157,6 +157,7 @@ export class Session implements SessionAddress {
     const before = this.standing;
     reduce(this.view, event);
     if (this.unsent.push(event) === 1) setImmediate(() => this.flush());
+    if (event.type === "extension_ui_request" && event.method === "quit") void this.sleep();
     const switched = event.type === "entry_appended" && markOf(event.entry, "cairn:level");
     if (switched) this.backend.levels.set(this.id, switched.level);
     if (this.standing !== before || LISTED.has(event.type)) this.listener.changed(this, event.type === "agent_settled");
