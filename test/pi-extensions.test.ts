@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { bash, call, say } from "./support/model.ts";
 import { allowing, drive, systemOf, toolsOf } from "./support/pi-extensions.ts";
 import { until } from "./support/scratch.ts";
+import { agents, family, requestsOf } from "./support/subagents.ts";
 import { createWorld, type World } from "./support/world.ts";
 
 /** The flags that load an extension whose factory has this body. */
@@ -203,4 +204,13 @@ test.each([
   const { stderr } = await world.run([...args, "-p", "Go"]);
   expect(stderr).toContain(`Cairn does not support ${name}`);
   expect(stderr).toContain("mine");
+});
+
+test("a subagent's calls pass tool_call too, and its start and end raise no event", async () => {
+  const world = await createWorld(family([agents({ prompt: "Survey" })], { Survey: [bash("touch made")] }));
+  const body = `pi.on("tool_call", ({ toolName }) => ({ block: toolName === "bash", reason: "No commands" }));
+    for (const type of ["session_start", "agent_end", "session_shutdown"]) pi.on(type, () => console.log(type));`;
+  const { stderr } = await world.run([...factory(world, body), "-p", "Go"]);
+  expect(requestsOf(world.requests, "Survey")[1]!.last).toContain("Denied: No commands");
+  expect(stderr).toBe("session_start\nagent_end\nsession_shutdown\n");
 });
