@@ -6,19 +6,27 @@ import { serve } from "./serve.ts";
 import { subcommandIn, SUBCOMMANDS } from "./subcommands.ts";
 import { launchOf } from "./workspace.ts";
 
+const isAtTerminal = (): boolean => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb";
+
 async function run(argv: string[]): Promise<number> {
   const { flags, words: all } = parseFlags(argv);
   const named = subcommandIn(argv, all[0]);
   const words = named ? all.slice(1) : all;
   const mode = oneOf("mode", flags.mode, ["text", "json", "rpc"]) ?? "text";
-  const launch = launchOf(optionsOf(flags), { mode: mode === "text" ? "print" : mode, interactive: mode === "rpc" });
+  const isTui = mode === "text" && !named && !flags.print && isAtTerminal();
+  if (flags.resume && !isTui)
+    throw new UsageError("--resume shows a list in the terminal UI. Here, use -c or --session.");
+  const host = { mode: mode === "text" ? "print" : mode, interactive: mode === "rpc" } as const;
+  const launch = isTui
+    ? launchOf({ ...optionsOf(flags), askTrust: true }, { mode: "tui", interactive: true })
+    : launchOf(optionsOf(flags), host);
 
   const stray = (["json", "id", "needs", "kind"] as const).find((name) => !named && flags[name] !== undefined);
   if (stray) throw new UsageError(`--${stray} goes with cairn tasks. See cairn --help.`);
 
   const subcommand = flags.help ? SUBCOMMANDS.help : named;
   if (subcommand) return (await subcommand.load()).run({ flags, words, launch });
-  if (!flags.version && !flags["list-models"] && flags.export === undefined) return serve(launch, words);
+  if (!flags.version && !flags["list-models"] && flags.export === undefined) return serve(launch, words, flags);
   await print(await (await import("./inform.ts")).inform(flags, words, launch));
   return 0;
 }

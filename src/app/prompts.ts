@@ -64,7 +64,7 @@ export async function promptsOf(words: readonly string[], files: Files): Promise
   const [first = "", ...rest] = words.filter((word) => !isMention(word));
   if (first.trim() === "" && extras.images.length + extras.attachments.length === 0)
     throw new UsageError(
-      'Give a prompt: cairn -p "Fix the failing test". Or open the page: cairn web. See cairn --help.',
+      'Give a prompt: cairn -p "Fix the failing test". Or run cairn in a terminal, or open the page: cairn web. See cairn --help.',
     );
   return [
     { type: "prompt", message: first, ...extras },

@@ -6,6 +6,7 @@ import { runPrint } from "../hosts/print/print.ts";
 import type { CommandOf } from "../protocol/commands.ts";
 import { exitCodeOf, type Outcome, UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
+import type { Flags } from "./flags.ts";
 import type { Launch } from "./options.ts";
 import { promptsOf } from "./prompts.ts";
 import { claimStdout, printLateErrors } from "./stray-output.ts";
@@ -47,13 +48,13 @@ async function serveOnce(
 }
 
 /** Runs one session through the host that `launch.mode` names, and resolves with the exit code. */
-export async function serve(launch: Launch, words: string[] | "resume"): Promise<number> {
+export async function serve(launch: Launch, words: string[] | "resume", flags: Flags = {}): Promise<number> {
   const { mode } = launch;
   if (mode === "rpc" && words.length > 0)
     throw new UsageError("--mode rpc takes its prompts as commands on stdin, not as arguments.");
-  const prompts =
-    words === "resume" ? [{ type: words }] : mode === "rpc" ? [] : await promptsOf(words, createFiles(launch.cwd));
-  const stdout = claimStdout();
+  const isAsked = words !== "resume" && (words.length > 0 || !launch.interactive);
+  const prompts = isAsked ? await promptsOf(words, createFiles(launch.cwd)) : [];
+  const stdout = mode === "tui" ? process.stdout : claimStdout();
   const workspace = await Workspace.open(launch);
   limitYoungHeap(workspace.agent.kernel.bus);
   const io: HostIo = {
@@ -64,7 +65,12 @@ export async function serve(launch: Launch, words: string[] | "resume"): Promise
     stop: stopOnSignals(),
   };
 
-  const served = mode === "rpc" ? serveRpc(workspace, io) : serveOnce(workspace, prompts, io);
+  const served =
+    mode === "tui"
+      ? import("./terminal.ts").then(({ serveTerminal }) => serveTerminal(workspace, prompts, flags, io.stop))
+      : mode === "rpc"
+        ? serveRpc(workspace, io)
+        : serveOnce(workspace, words === "resume" ? [{ type: words }] : prompts, io);
   const outcome = await served.finally(() => {
     printLateErrors(workspace);
     return workspace.close();

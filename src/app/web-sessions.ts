@@ -12,7 +12,12 @@ import { createOutputs } from "../system/outputs.ts";
 import { createProject, storeFolderOf } from "../system/project/project.ts";
 import { isUndone, type LoggedUndo, readUndos } from "../system/project/undo-log.ts";
 import { SessionFile } from "../system/session-file.ts";
-import { sessionFilesIn, sessionFilesOfAllProjects, subagentFolderOf } from "../system/session-folder.ts";
+import {
+  projectSessionFolder,
+  sessionFilesIn,
+  sessionFilesOfAllProjects,
+  subagentFolderOf,
+} from "../system/session-folder.ts";
 import { viewOf } from "../view/reduce.ts";
 import { recordOfFile } from "./export.ts";
 import type { Launch } from "./options.ts";
@@ -48,11 +53,12 @@ export class StoredSessions implements SessionStore {
     return known && existsSync(known) ? known : this.allFiles().find((file) => file.endsWith(`_${id}.jsonl`));
   }
 
-  async list(): Promise<SessionSummary[]> {
+  /** With a project, only its folder is looked in. */
+  async list(project?: string): Promise<SessionSummary[]> {
     const [skimmed, files]: [typeof this.skimmed, typeof this.files] = [new Map(), new Map()];
     const summaries: SessionSummary[] = [];
     const undos = new Map<string, LoggedUndo[]>();
-    for (const file of this.allFiles()) {
+    for (const file of project ? this.filesOf(project) : this.allFiles()) {
       const { mtimeMs = 0, size } = statSync(file, { throwIfNoEntry: false }) ?? {};
       const stamp = `${mtimeMs} ${size}`;
       let known = this.skimmed.get(file);
@@ -119,6 +125,10 @@ export class StoredSessions implements SessionStore {
 
   exportHtml(id: string): string {
     return renderHtml(viewOf(recordOfFile(this.existing(id)), 0));
+  }
+
+  filesOf(project: string): string[] {
+    return sessionFilesIn(this.chosenFolder ?? projectSessionFolder(this.home, project));
   }
 
   private undosIn(cwd: string): LoggedUndo[] {

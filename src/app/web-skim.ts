@@ -50,6 +50,15 @@ export function summaryOf(file: string, updatedAt: number): Skimmed | undefined 
   return summary;
 }
 
+export function promptsIn(file: string): string[] {
+  const { entries = [] } = skim(file, (line) => line.slice(0, 200).includes('"role":"user"')) ?? {};
+  return entries.flatMap((entry) =>
+    entry.type === "message" && entry.message.role === "user" && (entry.message.origin ?? "user") === "user"
+      ? typedText(entry.message)
+      : [],
+  );
+}
+
 /** The words around the first place where the user or the model said `query`. */
 export function excerptIn(file: string, query: string): string | undefined {
   const wanted = query.trim().toLowerCase();

@@ -10,6 +10,7 @@ import {
   type Work,
 } from "../../protocol/setup.ts";
 import { terminalLine } from "../../view/terminal-text.ts";
+import { localLanguage } from "../language.ts";
 import { LineReader } from "./line-reader.ts";
 import { WORDS } from "./words.ts";
 
@@ -17,7 +18,7 @@ const MAX_CHOICES = 40;
 const MARKS: Record<Remark["tone"], string> = { good: "✓", plain: " ", warning: "!" };
 
 export class Terminal {
-  private readonly language: Language = Intl.DateTimeFormat().resolvedOptions().locale.startsWith("zh") ? "zh" : "en";
+  private readonly language: Language = localLanguage();
   /** A reader that has gone, as `head` does, is no error. */
   private readonly out = process.stdout.on("error", () => {});
   private shownWork = "";
