@@ -1,3 +1,4 @@
+import type { Connection } from "../protocol/connection.ts";
 import type { Dialog, DialogAnswer, Display } from "../protocol/dialogs.ts";
 import type { Entry, Lane, Notice } from "../protocol/entries.ts";
 import type { AgentEvent, ContextUsage, EventOf } from "../protocol/events.ts";
@@ -9,6 +10,8 @@ import type { Settings } from "../protocol/settings.ts";
 import type { Coordination, SessionControls } from "./controls.ts";
 import type { Environment } from "./environment.ts";
 import type { Call, Completion, Hooks, Passage } from "./hooks.ts";
+import type { Provider } from "./provider.ts";
+import type { Resources } from "./resources.ts";
 import type { Room } from "./room.ts";
 import type { Subagents } from "./subagents.ts";
 import type { Action, Tool, ToolResult, ToolServer } from "./tool.ts";
@@ -36,6 +39,8 @@ export interface Session extends SessionControls {
   send(text: string, lane?: Lane): void;
   /** Compacts before the next request. Given a summary, it costs no request. */
   compact(summary?: string, focus?: string): void;
+  /** Reads settings, extensions and resources again, once no run is under way. Every extension is then set up anew. */
+  reload(): void;
   /** Settles the run after the current step, or `atOnce` by aborting it. Calls that have not started are skipped. */
   stop(completion: Completion, options?: { atOnce?: boolean }): void;
   /** Takes a call down the same path as the model's, but keeps it out of the conversation. `tool` need not be registered. */
@@ -90,7 +95,7 @@ export interface ClientCommand<Fields = Arguments> {
 }
 
 /** All that an extension can reach. The built-in features get nothing more. */
-export interface Cairn extends Coordination {
+export interface Cairn extends Coordination, Resources {
   readonly mode: Mode;
   readonly settings: Settings;
   readonly env: Environment;
@@ -114,4 +119,11 @@ export interface Cairn extends Coordination {
 export interface Extension {
   name: string;
   setup(cairn: Cairn): void | Promise<void>;
+  /** By name, as in `models.json`. They are stated and not added in `setup`, since the model is chosen before that. */
+  providers?: Record<string, Provider>;
+  /**
+   * Runs in place of the terminal UI, and resolves with the exit code. `words` are the command line's arguments, and
+   * `stop` tells of a signal. Answering dialogs is up to it.
+   */
+  host?(this: void, connection: Connection, launch: { words: string[]; stop: AbortSignal }): Promise<number | void>;
 }

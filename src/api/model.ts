@@ -65,6 +65,8 @@ export interface ConfiguredModel {
   access(apiKey?: string): Promise<Access>;
   /** Neither `models.json` nor the server has given the window. */
   isWindowAssumed?: boolean;
+  /** An extension's own wire format. */
+  stream?: Adapter;
 }
 
 /** Speaks one wire format. It throws `ModelError`, and never retries. */

@@ -18,15 +18,17 @@ import { createOutputs } from "../system/outputs.ts";
 import { createProject } from "../system/project/project.ts";
 import { createSandbox } from "../system/sandbox/sandbox.ts";
 import { createShell } from "../system/shell/shell.ts";
+import { type Additions, additionsFor } from "./additions.ts";
 import { extensionsFor } from "./extensions.ts";
 import { modelsFor } from "./model-choice.ts";
 import type { Launch } from "./options.ts";
 import type { OpenedLog } from "./sessions.ts";
 import { selectTools } from "./tool-selection.ts";
 
-/** A session that has all its parts, and has not yet run any extension's code. */
+/** A session that has all its parts, and has not yet set up any extension. */
 export interface Assembled {
   agent: Agent;
+  additions: Additions;
   /** The project's config folder, if the user could be asked to trust it. */
   undecided?: ProjectConfig;
   setUp(dialogs: Dialogs): Promise<void>;
@@ -74,18 +76,33 @@ export function createEnvironment(
   };
 }
 
-/** Wires a log to the machine, the models and the extensions. A session works in its own folder, if that still exists. */
-export async function assemble(launch: Launch, { log, warning }: OpenedLog, bus: Bus): Promise<Assembled> {
+/**
+ * Wires a log to the machine, the models and the extensions. A session works in its own folder, if that still exists.
+ * At a reload, `before` is what it replaces, whose shell and sandbox go on.
+ */
+export async function assemble(
+  launch: Launch,
+  { log, warning }: OpenedLog,
+  bus: Bus,
+  before?: Assembled,
+): Promise<Assembled> {
   const { home, apiKey: key } = launch;
   const cwd = existsSync(log.header.cwd) ? realpathSync(log.header.cwd) : launch.cwd;
   // --approve speaks for the folder that it was given in, and not for that of a session from elsewhere.
   const approve = launch.approve && cwd !== launch.cwd ? undefined : launch.approve;
-  const { settings, project } = await loadSettings(home, cwd, approve);
-  const { configured, choice } = await modelsFor(launch, settings, log.branch);
-  const apiKey = key !== undefined && "provider" in choice.model ? { provider: choice.model.provider, key } : undefined;
+  const loaded = await loadSettings(home, cwd, approve);
+  const { settings, project } = loaded;
+  const additions = await additionsFor(launch, loaded, before?.additions);
+  const { configured, choice } = await modelsFor(launch, settings, log.branch, additions.extensions);
+  const provider = (launch.apiKeyProvider ??= "provider" in choice.model ? choice.model.provider : undefined);
+  const apiKey = key !== undefined && provider ? { provider, key } : undefined;
   const models = createModels(configured, { apiKey, proxy: settings.httpProxy });
-  const env = createEnvironment(cwd, launch, log, settings);
-  const extensions = await extensionsFor(launch, project?.standing === "trusted" ? project.folder : undefined);
+  const env = before
+    ? { ...before.agent.kernel.env, keys: createKeys(home, key) }
+    : createEnvironment(cwd, launch, log, settings);
+  const extensions = additions.applyTo(
+    await extensionsFor(launch, project?.standing === "trusted" ? project.folder : undefined),
+  );
   const agent = new Agent({
     log,
     bus,
@@ -98,7 +115,8 @@ export async function assemble(launch: Launch, { log, warning }: OpenedLog, bus:
   if (!log.file)
     agent.kernel.registry.cleanUps.push({
       owner: "cairn",
-      value: () => rmSync(env.outputs.folder, { recursive: true, force: true }),
+      value: ({ cause }) =>
+        cause === "reload" ? undefined : rmSync(env.outputs.folder, { recursive: true, force: true }),
     });
 
   const undecided = project?.waiting.length && project.standing !== "refused" ? project : undefined;
@@ -110,9 +128,10 @@ export async function assemble(launch: Launch, { log, warning }: OpenedLog, bus:
     : undefined;
   return {
     agent,
+    additions,
     undecided,
     async setUp(dialogs) {
-      for (const text of [warning, choice.warning, untrusted, refused])
+      for (const text of [warning, choice.warning, untrusted, refused, ...additions.warnings])
         if (text)
           bus.emit({
             type: "extension_ui_request",
@@ -124,6 +143,7 @@ export async function assemble(launch: Launch, { log, warning }: OpenedLog, bus:
       agent.kernel.subagents = lazy(
         async () => new (await import("./children/index.ts")).Children(agent, dialogs, extensions),
       );
+      additions.reportTo(bus);
       await installExtensions(agent, extensions, launch.mode, dialogs);
     },
   };

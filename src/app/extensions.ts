@@ -1,5 +1,6 @@
 import type { Extension } from "../api/extension.ts";
 import { instructions } from "../config/instructions.ts";
+import { skills, templates } from "../config/readers.ts";
 import { compaction } from "../features/compact/index.ts";
 import { forgiveness } from "../features/forgiveness/index.ts";
 import { guard } from "../features/guard/index.ts";
@@ -16,17 +17,30 @@ import { termsOf } from "./tasks-terms.ts";
 
 const onHost: HostCommand = async (...args) => (await import("../system/host-command.ts")).runOnHost(...args);
 
+const reload: Extension = {
+  name: "reload",
+  setup: (cairn) =>
+    cairn.addSlashCommand({
+      name: "reload",
+      description: "Read settings, extensions, skills and templates again",
+      run: () => cairn.session.reload(),
+    }),
+};
+
 /** The guard comes first, so that a denied call reaches no other hook: it takes no checkpoint, for one. */
 async function kit(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
   return [
     guard({ level: launch.permissions, protect: launch.protect, onLevel: (level) => (launch.permissions = level) }),
     await instructions({ ...launch, trustedFolder }),
+    skills,
+    templates,
     fileTools,
     bashTool,
+    reload,
   ];
 }
 
-/** The extensions of a session, in the order in which they are set up. A later one replaces one of the same name. */
+/** The built-in extensions of a session, in the order in which they are set up. */
 export async function extensionsFor(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
   const terms = termsOf(launch);
   // Before forgiveness, which would refuse the calls that `mcp` knows how to mend.
@@ -34,10 +48,5 @@ export async function extensionsFor(launch: Launch, trustedFolder: string | unde
   const features = launch.kit
     ? []
     : [...reach, forgiveness, subagents, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
-  const all = [...(await kit(launch, trustedFolder)), ...features];
-  for (const given of launch.extensions ?? [])
-    all.push(
-      typeof given === "string" ? await (await import("./extension-file.ts")).loadExtension(given, launch) : given,
-    );
-  return [...new Map(all.map((extension) => [extension.name, extension])).values()];
+  return [...(await kit(launch, trustedFolder)), ...features];
 }

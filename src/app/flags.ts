@@ -58,7 +58,21 @@ export const FLAGS = {
   "no-sandbox": { type: "boolean", help: "Run commands with all of your rights" },
   kit: { type: "boolean", help: "Four tools and no features" },
   "no-mcp": { type: "boolean", help: "No MCP servers and no browser" },
-  extension: { type: "string", multiple: true, alias: "-e", value: "file", help: "Load an extension (repeatable)" },
+  extension: {
+    type: "string",
+    multiple: true,
+    alias: "-e",
+    value: "path",
+    help: "Load an extension or a package (repeatable)",
+  },
+  skill: { type: "string", multiple: true, value: "path", help: "Load a skill, or a folder of them (repeatable)" },
+  "prompt-template": { type: "string", multiple: true, value: "path", help: "Likewise a prompt template" },
+  "no-extensions": { type: "boolean", alias: "-ne", help: "No MCP, and only the extensions that -e names" },
+  "no-skills": { type: "boolean", alias: "-ns", help: "Only the skills that flags name" },
+  "no-prompt-templates": { type: "boolean", alias: "-np", help: "Only the templates that flags name" },
+  "no-themes": { type: "boolean", help: "Only the themes that flags name" },
+  without: { type: "string", multiple: true, value: "list", help: "Switch off built-in extensions, such as undo" },
+  local: { type: "boolean", alias: "-l", help: "For install and remove: in the project's settings" },
   "system-prompt": { type: "string", value: "text|file", help: "Replace the system prompt" },
   "append-system-prompt": { type: "string", multiple: true, value: "text|file", help: "Add to it (repeatable)" },
   "no-context-files": { type: "boolean", alias: "-nc", help: "Leave out AGENTS.md and CLAUDE.md" },
@@ -80,10 +94,6 @@ export const FLAGS = {
   help: { type: "boolean", alias: "-h", help: "Print this" },
   offline: { type: "boolean" },
   verbose: { type: "boolean" },
-  "no-extensions": { type: "boolean", alias: "-ne" },
-  "no-skills": { type: "boolean", alias: "-ns" },
-  "no-prompt-templates": { type: "boolean", alias: "-np" },
-  "no-themes": { type: "boolean" },
 } as const;
 
 export interface Flag {
@@ -170,6 +180,16 @@ export function optionsOf(flags: Flags): Options {
     excludeTools: listOf(flags["exclude-tools"]),
     builtInTools: !flags["no-builtin-tools"],
     extensions: flags.extension,
+    skills: flags.skill,
+    prompts: flags["prompt-template"],
+    themes: flags.theme,
+    discover: {
+      extensions: !flags["no-extensions"],
+      skills: !flags["no-skills"],
+      prompts: !flags["no-prompt-templates"],
+      themes: !flags["no-themes"],
+    },
+    without: listOf(flags.without?.join()),
     systemPrompt: flags["system-prompt"],
     appendSystemPrompt: flags["append-system-prompt"],
     contextFiles: !flags["no-context-files"],
@@ -181,6 +201,6 @@ export function optionsOf(flags: Flags): Options {
     protect: flags.protect,
     sandbox: !flags["no-sandbox"],
     kit: flags.kit,
-    mcp: !flags["no-mcp"],
+    mcp: !flags["no-mcp"] && (!flags["no-extensions"] || flags.extension?.includes("builtin:mcp") === true),
   };
 }

@@ -1,13 +1,16 @@
 import packageJson from "../../package.json" with { type: "json" };
 import { loadModels } from "../config/models-file.ts";
+import { loadSettings } from "../config/settings.ts";
 import { modelName } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
+import { additionsFor } from "./additions.ts";
 import type { Flags } from "./flags.ts";
 import type { Launch } from "./options.ts";
 import { Sessions } from "./sessions.ts";
 
-async function modelList(home: string, search: string = ""): Promise<string> {
-  const all = (await loadModels(home)).map(({ model }) => model);
+async function modelList(launch: Launch, search: string = ""): Promise<string> {
+  const { extensions } = await additionsFor(launch, await loadSettings(launch.home, launch.cwd, launch.approve));
+  const all = (await loadModels(launch.home, extensions)).map(({ model }) => model);
   if (all.length === 0) throw new UsageError("No model is configured. Run cairn setup.");
   const models = all.filter((model) =>
     `${modelName(model)} ${model.name}`.toLowerCase().includes(search.toLowerCase()),
@@ -23,7 +26,7 @@ async function modelList(home: string, search: string = ""): Promise<string> {
 /** What the flags that start no session print. */
 export async function inform(flags: Flags, [word]: string[], launch: Launch): Promise<string> {
   if (flags.version) return `${packageJson.version}\n`;
-  if (flags.export === undefined) return modelList(launch.home, word);
+  if (flags.export === undefined) return modelList(launch, word);
   const { exportHtml, recordOfFile } = await import("./export.ts");
   const file = new Sessions(launch, launch.sessionDir).find(flags.export);
   return `${await exportHtml(recordOfFile(file), launch.cwd, word)}\n`;

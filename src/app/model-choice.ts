@@ -1,3 +1,4 @@
+import type { Extension } from "../api/extension.ts";
 import type { ConfiguredModel, Models } from "../api/model.ts";
 import { loadModels } from "../config/models-file.ts";
 import type { KernelParts } from "../core/kernel.ts";
@@ -81,12 +82,14 @@ export async function modelsFor(
   launch: Launch,
   settings: Settings,
   branch: readonly Entry[],
+  extensions: readonly Extension[],
 ): Promise<{ configured: ConfiguredModel[]; choice: ModelChoice }> {
-  const configured = await loadModels(launch.home);
+  const configured = await loadModels(launch.home, extensions);
   if (configured.length > 0) {
     const choice = chooseModel(createModels(configured, {}), launch, settings, branch);
     const chosen = configured.find(({ model }) => model === choice.model);
-    await learnWindow(chosen, settings.httpProxy, launch.apiKey);
+    const isKeyed = [undefined, chosen?.model.provider].includes(launch.apiKeyProvider);
+    await learnWindow(chosen, settings.httpProxy, isKeyed ? launch.apiKey : undefined);
     return { configured, choice };
   }
   const { findModels } = await import("./setup/unconfigured.ts");

@@ -1,6 +1,7 @@
 import type { Extension, Mode } from "../api/extension.ts";
 import type { McpServerConfig } from "../protocol/mcp.ts";
 import type { ThinkingLevel } from "../protocol/models.ts";
+import type { ResourceKind } from "../protocol/resources.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Level } from "../protocol/permissions.ts";
 
@@ -34,8 +35,16 @@ export interface Options {
   excludeTools?: string[];
   /** `false` leaves out read, write, edit and bash. */
   builtInTools?: boolean;
-  /** Extensions, or the paths of their files. */
+  /** Extensions, or the paths of their files, or packages. */
   extensions?: (Extension | string)[];
+  /** Files or folders. */
+  skills?: string[];
+  prompts?: string[];
+  themes?: string[];
+  /** `false` for a kind leaves out all of it that is not named here. */
+  discover?: Partial<Record<ResourceKind, boolean>>;
+  /** The names of built-in extensions to switch off. */
+  without?: string[];
   /** `false` leaves out the `mcp` tool, and with it every server. */
   mcp?: boolean;
   /** As `mcpServers` in mcp.json, whose own entries come first. */
@@ -67,6 +76,8 @@ export interface Launch extends Options {
   cwd: string;
   home: string;
   mode: Mode;
+  /** Whose key `apiKey` is: that of the first model's provider, whichever is in use later. */
+  apiKeyProvider?: string;
   /** Whether anybody answers dialogs. */
   interactive: boolean;
 }

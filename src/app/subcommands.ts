@@ -16,6 +16,10 @@ export interface Subcommand {
   load(): Promise<{ run(this: void, invocation: Invocation): Promise<number> }>;
 }
 
+const packages = async (name: "install" | "remove" | "update" | "list"): ReturnType<Subcommand["load"]> => ({
+  run: (await import("./packages/commands.ts"))[name],
+});
+
 export const SUBCOMMANDS: Record<string, Subcommand> = {
   permissions: {
     usage: "[allow|revoke RULE]",
@@ -41,6 +45,14 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Try the model and the machine, and say how to fix each fault",
     load: () => import("./doctor/command.ts"),
   },
+  install: {
+    usage: "[npm:NAME|git:URL|folder] [-l]",
+    help: "Add a package, or fetch those that the settings list",
+    load: () => packages("install"),
+  },
+  remove: { usage: "SOURCE [-l]", help: "Take a package out", load: () => packages("remove") },
+  update: { usage: "[SOURCE]", help: "Fetch packages again", load: () => packages("update") },
+  list: { help: "List the packages", load: () => packages("list") },
   help: { help: "Print this", load: () => import("./help.ts") },
 };
 

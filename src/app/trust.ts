@@ -1,6 +1,6 @@
 // Asks the user to trust a project: through a dialog, or as `cairn trust`.
 import { join } from "node:path";
-import { type ProjectConfig, projectConfigFolder } from "../config/settings.ts";
+import { loadSettings, type ProjectConfig } from "../config/settings.ts";
 import { type Content, contentOf, recordTrust } from "../config/trust.ts";
 import type { Dialogs } from "../core/dialogs.ts";
 import { UsageError } from "../protocol/outcome.ts";
@@ -22,12 +22,12 @@ function listed({ names }: Content): string {
 /** Resolves with whether the user now trusts it. What is recorded is the content from before the question. */
 export async function askForTrust(
   home: string,
-  { folder, standing }: ProjectConfig,
+  { folder, standing, scope }: ProjectConfig,
   dialogs: Dialogs,
 ): Promise<boolean> {
   let content: Content;
   try {
-    content = contentOf(folder);
+    content = await contentOf(scope, home);
   } catch {
     // The session goes on untrusted, with a warning that names `cairn trust`, which says what is wrong.
     return false;
@@ -48,9 +48,11 @@ export async function askForTrust(
 export async function run({ words, launch: { cwd, home } }: Invocation): Promise<number> {
   const isRevoked = words.join(" ") === "revoke";
   if (words.length > 0 && !isRevoked) throw new UsageError("Run cairn trust, or cairn trust revoke, in the project.");
-  const folder = projectConfigFolder(cwd, home);
-  if (!folder) throw new UsageError(`There is nothing to trust: ${join(cwd, ".cairn")} is no project's config folder.`);
-  const content = isRevoked ? undefined : contentOf(folder);
+  const { project } = await loadSettings(home, cwd, false);
+  if (!project)
+    throw new UsageError(`There is nothing to trust: ${join(cwd, ".cairn")} is no project's config folder.`);
+  const { folder, scope } = project;
+  const content = isRevoked ? undefined : await contentOf(scope, home);
   await recordTrust(home, createFiles(cwd), folder, content && { digest: content.digest, trusted: true });
   const said = content
     ? `${folder} is trusted until it changes:\n${listed(content)}`

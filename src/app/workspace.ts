@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Extension } from "../api/extension.ts";
 import type { Passage } from "../api/hooks.ts";
 import { cairnHome, expandTilde } from "../config/home.ts";
 import { loadSettings } from "../config/settings.ts";
@@ -8,6 +9,7 @@ import { Bus } from "../core/bus.ts";
 import { Dialogs } from "../core/dialogs.ts";
 import type { Connection, Listener } from "../protocol/connection.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
+import { modelName } from "../protocol/models.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { View } from "../protocol/view.ts";
 import { reduce, viewOf } from "../view/reduce.ts";
@@ -39,11 +41,13 @@ export class Workspace implements Connection {
   readonly launch: Launch;
   readonly sessions: Sessions;
   readonly dialogs: Dialogs;
-  agent: Agent;
   /** Resolves when the current session's extensions are set up. Commands wait for it; the answers to dialogs don't. */
   ready: Promise<void>;
   /** Resolves when the commands sent so far have had their turn. */
   nextTurn: Promise<unknown> = Promise.resolve();
+  private current: Assembled;
+  private isReloading = false;
+  private isClosed = false;
   private readonly bus: Bus;
   private seq = 0;
   /** A one-shot host takes a snapshot before its first prompt or never, so there the view is made on demand. */
@@ -65,7 +69,7 @@ export class Workspace implements Connection {
     this.sessions = sessions;
     this.bus = bus;
     this.dialogs = new Dialogs(bus, launch.interactive);
-    this.agent = first.agent;
+    this.current = first;
     if (launch.mode !== "print" && launch.mode !== "json") this.view = viewOf(this.agent.record(), 0);
     bus.subscribe((event) => {
       this.seq = event.seq;
@@ -75,6 +79,16 @@ export class Workspace implements Connection {
     this.ready = this.setUp(first, opened, launch);
     // Whoever waits for it hears of the failure.
     this.ready.catch(() => {});
+  }
+
+  get agent(): Agent {
+    return this.current.agent;
+  }
+
+  /** An extension's, to run in place of the terminal UI. */
+  get host(): Extension["host"] {
+    const { additions } = this.current;
+    return additions.extensions.findLast(({ host }) => host)?.host;
   }
 
   readonly send = ((command: { type: string }) => dispatch(this, command)) as Connection["send"];
@@ -92,35 +106,71 @@ export class Workspace implements Connection {
 
   /** Makes another session the current one. If that can't be opened, nothing changes. */
   async switchTo(opened: OpenedLog, launch: Launch = this.launch, cause: Passage["cause"] = "resume"): Promise<void> {
-    const switched = assembleOrClose(launch, opened, this.bus).then(async (next) => {
+    const before = cause === "reload" ? this.current : undefined;
+    const assembled = this.ready
+      .catch(() => {})
+      .then(() => (before ? assemble(launch, opened, this.bus, before) : assembleOrClose(launch, opened, this.bus)));
+    const switched = assembled.then(async (next) => {
+      const { kernel } = this.agent;
       this.dialogs.dismissAll();
-      next.agent.arrival = { cause, file: this.agent.kernel.log.file };
+      next.agent.arrival = { cause, file: kernel.log.file };
       await this.agent.close({ cause, file: opened.log.file });
-      this.agent = next.agent;
-      this.bus.emit({ type: "session_changed", session: next.agent.record() });
+      if (before) next.agent.kernel.takeOverFrom(kernel);
+      this.adopt(next);
       return next;
     });
-    const setUp = (next: Assembled): Promise<void> => this.setUp(next, opened, launch);
+    const setUp = (next: Assembled): Promise<void> => this.setUp(next, opened, launch, before);
     this.ready = switched.then(setUp, () => {});
     await Promise.all([switched, this.ready]);
   }
 
+  /** Puts a new agent on the same log, with the model that is in use. If settings can't be read, nothing changes. */
+  async reload(): Promise<void> {
+    if (!this.agent.isIdle) throw new UsageError("Cairn is working. Stop it, or wait until it settles, to reload.");
+    const { log, modelIfAny: model, thinkingLevel } = this.agent.kernel;
+    const launch = model ? { ...this.launch, model: modelName(model), thinkingLevel } : this.launch;
+    await this.switchTo({ log }, launch, "reload");
+  }
+
   async close(): Promise<void> {
+    this.isClosed = true;
     this.dialogs.close();
     await this.ready.catch(() => {});
     await this.agent.close();
   }
 
-  /** Nothing of a session has run yet, so when the user trusts its project it can simply be assembled again. */
-  private async setUp(assembled: Assembled, opened: OpenedLog, launch: Launch): Promise<void> {
-    const { undecided } = assembled;
+  private adopt(next: Assembled): void {
+    this.current = next;
+    this.bus.emit({ type: "session_changed", session: next.agent.record() });
+  }
+
+  /** An extension doesn't wait for this: the reload may be waiting for that extension. */
+  private async reloadWhenIdle(agent: Agent): Promise<void> {
+    if (this.isReloading) return;
+    this.isReloading = true;
+    try {
+      while (!agent.isIdle) await agent.waitForIdle();
+      if (agent !== this.agent || this.isClosed) return;
+      await this.reload();
+      this.bus.emit({ type: "notice", level: "info", text: "Reloaded." });
+    } catch (error) {
+      this.bus.emit({ type: "notice", level: "error", text: messageOf(error) });
+    } finally {
+      this.isReloading = false;
+    }
+  }
+
+  /** No extension is set up yet, so when the user trusts the project it can simply be assembled again. */
+  private async setUp(assembled: Assembled, opened: OpenedLog, launch: Launch, before?: Assembled): Promise<void> {
+    const { undecided, agent: first } = assembled;
     const isAsked = undecided && launch.askTrust && this.dialogs.interactive;
-    if (!isAsked || !(await (await import("./trust.ts")).askForTrust(launch.home, undecided, this.dialogs)))
-      return assembled.setUp(this.dialogs);
-    const trusted = await assemble(launch, opened, this.bus);
-    trusted.agent.arrival = assembled.agent.arrival;
-    this.agent = trusted.agent;
-    this.bus.emit({ type: "session_changed", session: trusted.agent.record() });
-    return trusted.setUp(this.dialogs);
+    if (isAsked && (await (await import("./trust.ts")).askForTrust(launch.home, undecided, this.dialogs))) {
+      const trusted = await assemble(launch, opened, this.bus, before);
+      trusted.agent.arrival = first.arrival;
+      this.adopt(trusted);
+    }
+    const { agent } = this;
+    agent.reload = () => void this.reloadWhenIdle(agent);
+    return this.current.setUp(this.dialogs);
   }
 }

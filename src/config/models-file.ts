@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import type { Static } from "typebox";
-import type { Access, ConfiguredModel } from "../api/model.ts";
+import type { Access, Adapter, ConfiguredModel } from "../api/model.ts";
+import type { Provider as AddedProvider } from "../api/provider.ts";
 import type { Model } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
+import { mismatchOf } from "../protocol/schema.ts";
 import { readJsonFile } from "./json-file.ts";
 import { resolveSecret } from "./secrets.ts";
 
@@ -59,7 +61,7 @@ const CREDENTIAL = { type: "object", properties: { type: text, key: text, env: t
 export const AUTH_FILE = { type: "object", additionalProperties: CREDENTIAL } as const;
 
 export type Entry = Static<typeof ENTRY>;
-export type Provider = Static<typeof PROVIDER>;
+export type Provider = Static<typeof PROVIDER> & { stream?: Adapter };
 
 /** Ollama sets memory aside for the whole window that it is asked for. */
 const OLLAMA_WINDOW = 16_384;
@@ -72,24 +74,40 @@ const BUILT_INTO_PI = `amazon-bedrock ant-ling anthropic azure baseten cerebras 
   xai xiaomi xiaomi-token-plan-ams xiaomi-token-plan-cn xiaomi-token-plan-sgp zai zai-coding-cn`;
 
 /** The chat models of `models.json`. No key is looked up, and no command run, until a request needs it. */
-export async function loadModels(home: string): Promise<ConfiguredModel[]> {
-  return modelsIn((await readJsonFile(join(home, "models.json"), MODELS_FILE))?.providers ?? {}, home);
+export async function loadModels(
+  home: string,
+  extensions: readonly { providers?: Record<string, AddedProvider> }[] = [],
+): Promise<ConfiguredModel[]> {
+  const { providers = {} } = (await readJsonFile(join(home, "models.json"), MODELS_FILE)) ?? {};
+  for (const [name, added] of extensions.flatMap((extension) => Object.entries(extension.providers ?? {})))
+    providers[name] = { ...providers[name], ...added };
+  return modelsIn(providers, home);
+}
+
+/** Throws unless an extension's providers can be used, so that the fault is put down to that extension. */
+export async function checkProviders(providers: Record<string, AddedProvider>, home: string): Promise<void> {
+  const mismatch = mismatchOf(MODELS_FILE, { providers });
+  if (mismatch) throw new Error(`${mismatch.text}.`);
+  await loadModels(home, [{ providers }]);
 }
 
 export function modelsIn(providers: Record<string, Provider>, home: string): ConfiguredModel[] {
-  return Object.entries(providers).flatMap(([name, provider]) => {
+  return Object.entries(providers).flatMap(([name, provider]): ConfiguredModel[] => {
     const place = `provider "${name}" in ${join(home, "models.json")}`;
+    const stream = typeof provider.stream === "function" ? provider.stream : undefined;
     const storedKey = storedKeyOf(name, join(home, "auth.json"));
     const chat = (provider.models ?? []).filter(({ type = "chat" }) => type === "chat");
     // A later entry replaces an earlier one of the same id.
-    return [...new Map(chat.map((entry) => [entry.id, entry])).values()].flatMap((listed) => {
+    return [...new Map(chat.map((entry) => [entry.id, entry])).values()].flatMap((listed): ConfiguredModel[] => {
       const { baseUrl, api, headers, compat } = provider;
       const entry = layered([{ baseUrl, api, headers, compat }, listed, provider.modelOverrides?.[listed.id]]);
-      if (!(entry.baseUrl && entry.api) && BUILT_INTO_PI.split(/\s+/).includes(name)) return [];
+      if (!stream && !(entry.baseUrl && entry.api) && BUILT_INTO_PI.split(/\s+/).includes(name)) return [];
       const access = async (apiKey?: string): Promise<Access> =>
         accessTo(provider, entry, place, apiKey ?? (await storedKey()));
       if (entry.api === "embedded") entry.compat = { engineFolder: join(home, "embedded"), ...entry.compat };
-      return [{ model: modelOf(name, entry, place), access, isWindowAssumed: !entry.contextWindow }];
+      if (stream) return [{ model: modelOf(name, { ...entry, api: entry.api ?? name }), access, stream }];
+      checkAddress(entry, place);
+      return [{ model: modelOf(name, entry), access, isWindowAssumed: !entry.contextWindow }];
     });
   });
 }
@@ -104,16 +122,19 @@ function layered(layers: (Partial<Entry> | undefined)[]): Entry {
   return merged as Entry;
 }
 
-function modelOf(provider: string, entry: Entry, place: string): Model {
-  const { id, baseUrl, thinkingLevelMap, samplingParams, samplingParamsByThinkingLevel, compat } = entry;
+function checkAddress({ baseUrl, api }: Entry, place: string): void {
   const example = `such as "http://127.0.0.1:8080/v1"`;
   if (!baseUrl) throw new UsageError(`The ${place} needs a baseUrl, ${example}.`);
-  if (entry.api === "embedded") {
+  if (api === "embedded") {
     if (!baseUrl.startsWith("file://"))
       throw new UsageError(`The baseUrl of ${place} must be a GGUF file's file: URL.`);
   } else if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
     throw new UsageError(`The baseUrl of ${place} must be an http or https URL, ${example}.`);
   }
+}
+
+function modelOf(provider: string, entry: Entry): Model {
+  const { id, baseUrl = "", thinkingLevelMap, samplingParams, samplingParamsByThinkingLevel, compat } = entry;
   const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0 } = entry.cost ?? {};
   return {
     id,

@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { UsageError } from "../protocol/outcome.ts";
 import { stricterOf } from "../protocol/permissions.ts";
 import { type Settings, SETTINGS_SCHEMA } from "../protocol/settings.ts";
 import { readJsonFile } from "./json-file.ts";
-import type { Standing } from "./trust.ts";
+import type { Scope } from "./resources/discover.ts";
+import { sharedSkillsOf } from "./resources/shared-skills.ts";
+import type { Decision, Standing } from "./trust.ts";
 
 /** A project may set these untrusted: they run nothing, and send nothing anywhere. */
 const HARMLESS_KEYS = new Set(["$schema", "compaction"]);
@@ -17,6 +19,10 @@ export const TRUST_FILE = "trusted.json";
 export interface ProjectConfig {
   folder: string;
   standing: Standing;
+  /** Its resources, as it asks for them. */
+  scope: Scope;
+  /** Absent when `--approve` vouches for everything. */
+  vet?: Decision["vet"];
   /** The settings and files that trust would load. */
   waiting: string[];
   /** The settings that no project gets. */
@@ -25,6 +31,8 @@ export interface ProjectConfig {
 
 export interface LoadedSettings {
   settings: Settings;
+  /** Without the project's. */
+  user: Settings;
   project?: ProjectConfig;
 }
 
@@ -46,7 +54,7 @@ function merged(base: unknown, over: unknown): unknown {
   );
 }
 
-async function readSettings(file: string): Promise<Settings> {
+export async function readSettings(file: string): Promise<Settings> {
   const settings = (await readJsonFile(file, SETTINGS_SCHEMA)) ?? {};
   // Unknown keys are kept for extensions, but this slip would silently drop every rule.
   const misspelt = Object.keys(settings).find((key) => key !== "permissions" && /^per?m+i+s+i?ons?$/i.test(key));
@@ -68,24 +76,31 @@ function tightened(
   };
 }
 
-async function standingIn(home: string, folder: string): Promise<Standing> {
-  return existsSync(join(home, TRUST_FILE)) ? (await import("./trust.ts")).standingOf(home, folder) : "new";
+async function decisionOn(home: string, scope: Scope): Promise<Decision | undefined> {
+  return existsSync(join(home, TRUST_FILE)) ? (await import("./trust.ts")).decisionOn(home, scope) : undefined;
 }
 
 /** `approve` takes the place of what the user has decided about the project. */
 export async function loadSettings(home: string, cwd: string, approve: boolean | undefined): Promise<LoadedSettings> {
   const user = await readSettings(join(home, "settings.json"));
-  const folder = projectConfigFolder(cwd, home);
-  if (!folder) return { settings: user };
+  const sharedSkills = sharedSkillsOf(cwd);
+  // Skills in `.agents/` need trust too, which is kept under the name of the config folder.
+  const folder = projectConfigFolder(cwd, home) ?? (sharedSkills.length > 0 ? join(cwd, ".cairn") : home);
+  if (folder === home) return { settings: user, user };
 
   const { permissions, ...asked } = await readSettings(join(folder, "settings.json"));
   const refused = Object.keys(asked).filter((key) => USER_KEYS.has(key));
   const waiting = [
     ...Object.keys(asked).filter((key) => !USER_KEYS.has(key) && !HARMLESS_KEYS.has(key)),
-    ...(statSync(folder).isDirectory() ? readdirSync(folder) : []).filter((name) => !INERT_FILES.test(name)),
+    ...(statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []).filter(
+      (name) => !INERT_FILES.test(name),
+    ),
+    ...sharedSkills.map((path) => relative(folder, path)),
   ];
   const decided = approve === undefined ? undefined : approve ? "trusted" : "refused";
-  const standing = decided ?? (waiting.length > 0 ? await standingIn(home, folder) : "new");
+  const scope: Scope = { name: "project", base: folder, settings: asked, sharedSkills };
+  const decision = decided || waiting.length === 0 ? undefined : await decisionOn(home, scope);
+  const standing = decided ?? decision?.standing ?? "new";
   const isGranted = (key: string): boolean => HARMLESS_KEYS.has(key) || (standing === "trusted" && !USER_KEYS.has(key));
   const settings = merged(
     user,
@@ -94,5 +109,9 @@ export async function loadSettings(home: string, cwd: string, approve: boolean |
   if (permissions) settings.permissions = tightened(user.permissions, permissions, folder);
   if (permissions?.allow?.length) refused.push("permissions.allow");
   if (permissions?.level && permissions.level !== settings.permissions?.level) refused.push("permissions.level");
-  return { settings, project: { folder, standing, waiting: standing === "trusted" ? [] : waiting, refused } };
+  return {
+    settings,
+    user,
+    project: { folder, standing, scope, vet: decision?.vet, waiting: standing === "trusted" ? [] : waiting, refused },
+  };
 }

@@ -12,6 +12,7 @@ import { Kernel, type KernelParts } from "./kernel.ts";
 import { work } from "./loop.ts";
 import { afterInputHooks, beforeRun } from "./prompt-hooks.ts";
 import { closeOpenCalls, recover } from "./recovery.ts";
+import { expanded } from "./resources.ts";
 import { Run } from "./run.ts";
 import { UserShell } from "./user-shell.ts";
 import { type Input, postedMessageOf, refuseOversized, userMessageOf } from "./user-message.ts";
@@ -40,6 +41,8 @@ export class Agent {
   latestOutcome: Promise<Outcome> | undefined;
   /** How this session came to be the current one. */
   arrival: Passage = { cause: "process" };
+  /** Set by whoever can put a new agent on this log. */
+  reload = (): void => this.kernel.notice("warning", "This session can't be reloaded.");
   private activity: Activity | undefined;
   /** Inputs are accepted one at a time, in the order that they came. */
   private accepting: Promise<unknown> = Promise.resolve();
@@ -197,6 +200,8 @@ export class Agent {
     await Promise.all([this.abort(), this.userShell.abort()]);
     await registry.followed;
     for (const { owner, value } of registry.cleanUps) await registry.attempt(owner, "close", () => value(passage));
+    // The log and the jobs pass to the next agent.
+    if (passage.cause === "reload") return;
     await env.shell.close();
     log.close();
   }
@@ -230,8 +235,9 @@ export class Agent {
     const { kernel } = this;
     const { onlyQueue, origin = "user", isPrompt = origin === "user", custom } = how;
     const lane = this.isIdle && !onlyQueue ? undefined : how.lane;
-    const input = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
-    if (input === "handled") return "handled";
+    const hooked = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
+    if (hooked === "handled") return "handled";
+    const input = origin === "user" ? expanded(kernel.registry, hooked) : hooked;
     // A run that has been aborted would never deliver it.
     if (!this.isRunning || this.activity?.run?.isInterrupted) await this.activity?.ended;
     if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : input.message);
@@ -239,7 +245,7 @@ export class Agent {
 
     const message = custom
       ? postedMessageOf(kernel, { text: input.message, images: input.images, custom })
-      : userMessageOf(kernel, input, input.message === given.message ? origin : "extension");
+      : userMessageOf(kernel, input, hooked.message === given.message ? origin : "extension");
     const isHooked = this.isIdle && !onlyQueue && kernel.registry.handlers("beforeRun").length > 0;
     const added = isHooked ? await beforeRun(kernel, message) : [];
     this.refuseIfClosed();

@@ -1,17 +1,17 @@
-import type { Cairn, ClientCommand, Extension, Mode, Session, Ui } from "../api/extension.ts";
+import type { Cairn, ClientCommand, Mode, Session, Ui } from "../api/extension.ts";
 import type { Action, Tool } from "../api/tool.ts";
 import type { AgentEvent, EventOf } from "../protocol/events.ts";
 import { textOf } from "../protocol/messages.ts";
 import { nearestThinkingLevel } from "../protocol/models.ts";
-import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { Agent } from "./agent.ts";
 import { authorize, runAside } from "./calls/pipeline.ts";
 import { Estimator } from "./context/tokens.ts";
 import { typedWords } from "./context/user-words.ts";
 import { controlsFor, coordinationFor } from "./controls.ts";
 import type { Dialogs } from "./dialogs.ts";
-import type { Owned } from "./registry.ts";
+import { install, type Installable } from "./install.ts";
 import { requestReply } from "./reply.ts";
+import { resourcesFor } from "./resources.ts";
 
 function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
   const { kernel } = agent;
@@ -36,6 +36,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
     send: (message, lane = "followUp") =>
       void registry.attempt(owner, "send", () => agent.submit({ message }, { lane, origin: "extension" })),
     compact: (summary, focus) => void (kernel.wantedCompaction = { summary, focus }),
+    reload: () => agent.reload(),
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
     runTool: ({ name, args }, { by, signal, tool }) =>
       runAside(kernel, { type: "toolCall", id: dialogs.newId(), name, arguments: args }, by, signal, tool),
@@ -90,15 +91,15 @@ function uiFor({ kernel }: Agent, dialogs: Dialogs): Ui {
   };
 }
 
-/** Sets the extensions up, in order, on one session. One that fails stops the launch: it may be a guard. */
+/** Sets the extensions up, in order, on one session. */
 export async function installExtensions(
   agent: Agent,
-  extensions: readonly Extension[],
+  extensions: readonly Installable[],
   mode: Mode,
   dialogs: Dialogs,
 ): Promise<void> {
   const { registry, bus, settings, env } = agent.kernel;
-  const observers = new Map<AgentEvent["type"], Owned<(event: AgentEvent) => void | Promise<void>>[]>();
+  const { observers } = registry;
   const stopObserving = bus.subscribe((event) => {
     const interested = observers.get(event.type);
     if (interested)
@@ -107,10 +108,10 @@ export async function installExtensions(
   registry.cleanUps.push({ owner: "cairn", value: stopObserving });
   const ui = uiFor(agent, dialogs);
 
-  for (const extension of extensions) {
-    const owner = extension.name;
+  function cairnFor(owner: string): Cairn {
     const cairn: Cairn = {
       ...coordinationFor(agent, owner, (type, observer) => cairn.on(type, observer)),
+      ...resourcesFor(registry, owner),
       mode,
       settings,
       env,
@@ -128,13 +129,8 @@ export async function installExtensions(
       },
       onClose: (value) => void registry.cleanUps.push({ owner, value }),
     };
-    try {
-      await extension.setup(cairn);
-    } catch (error) {
-      throw error instanceof UsageError
-        ? error
-        : new UsageError(`The extension ${owner} failed to start: ${messageOf(error)}`);
-    }
+    return cairn;
   }
+  for (const extension of extensions) await install(agent.kernel, extension, cairnFor);
   await registry.ask("opened", () => [agent.arrival]);
 }

@@ -144,6 +144,11 @@ export class Kernel {
     this.bus.emit({ type: "notice", level, text, entryId: this.log.mark("cairn:notice", { level, text }).id });
   }
 
+  /** Goes on where another kernel on the same log has stopped. That one may have written since this one was made. */
+  takeOverFrom({ conversation, inbox, goal }: Kernel): void {
+    Object.assign(this, { conversation, inbox, goal });
+  }
+
   /** Goes back to an entry. What came after it stays in the log, as another branch. */
   moveTo(entryId: string | null): void {
     this.log.moveTo(entryId);

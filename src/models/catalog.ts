@@ -59,8 +59,8 @@ export function createModels(configured: ConfiguredModel[], { apiKey, proxy }: C
       return (await import("./discover/slots.ts")).askForSlots(model, access);
     },
     async *stream(request) {
-      const adapter = loaded.get(request.model.api) ?? (await load(request.model));
       const entry = entryOf(request.model);
+      const adapter = entry?.stream ?? loaded.get(request.model.api) ?? (await load(request.model));
       if (!entry) throw new ModelError(`${modelName(request.model)} is not in models.json.`, { kind: "refused" });
       const access = await entry.access(keyFor(request.model));
       yield* adapter(request, { ...access, proxy: access.proxy ?? proxy });

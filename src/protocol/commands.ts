@@ -3,6 +3,7 @@ import type { Entry, TreeNode } from "./entries.ts";
 import type { CompactionResult, ContextUsage } from "./events.ts";
 import type { BashExecutionMessage, Message, TokenCounts } from "./messages.ts";
 import { type Model, THINKING_LEVELS, type ThinkingLevel } from "./models.ts";
+import type { Resource, SourceInfo } from "./resources.ts";
 import { Type } from "./type.ts";
 import type { View } from "./view.ts";
 
@@ -60,6 +61,10 @@ export const COMMAND_SCHEMAS = {
   get_last_assistant_text: nothing,
   set_session_name: Type.Object({ name: text }),
   get_commands: nothing,
+  /** Reads settings, extensions, skills, templates and context files again. */
+  reload: nothing,
+  /** The files of themes, skills and templates that were found. An extension may also have added a folder. */
+  get_resources: nothing,
   extension_ui_response: Type.Object({
     id: text,
     value: optionalText,
@@ -106,13 +111,10 @@ export interface SessionStats {
 export interface SlashCommandInfo {
   name: string;
   description?: string;
+  /** Such as `<file> [focus]`. */
+  argumentHint?: string;
   source: "extension" | "prompt" | "skill";
-  sourceInfo: {
-    path: string;
-    source: string;
-    scope: "user" | "project" | "temporary";
-    origin: "top-level" | "package";
-  };
+  sourceInfo: SourceInfo;
 }
 
 interface Answers {
@@ -143,6 +145,7 @@ interface Answers {
   get_tree: { tree: TreeNode[]; leafId: string | null };
   get_last_assistant_text: { text: string | null };
   get_commands: { commands: SlashCommandInfo[] };
+  get_resources: { resources: Resource[] };
 }
 
 /** The `data` of a command's successful response. */

@@ -1,4 +1,5 @@
 import type { Dialog, Display } from "./dialogs.ts";
+import type { Drawing } from "./drawing.ts";
 import type { CompactionDetails, Entry, Notice } from "./entries.ts";
 import type {
   Arguments,
@@ -38,6 +39,7 @@ export interface CompactionResult {
 export interface ToolOutput {
   content: Content[];
   details?: unknown;
+  drawing?: Drawing;
 }
 
 export interface ContextUsage {

@@ -1,3 +1,5 @@
+import type { Drawing } from "./drawing.ts";
+
 /** Who wrote a piece of text. Only `user` carries authority. `parent` is the model that briefs a subagent. */
 export type Origin = "user" | "attachment" | "extension" | "subagent" | "parent" | "tool" | "cairn";
 
@@ -97,6 +99,7 @@ export interface ToolResultMessage {
   content: Content[];
   /** For screens; never sent to the model. */
   details?: unknown;
+  drawing?: Drawing;
   isError: boolean;
   /** Absent in sessions that another program wrote. */
   outcome?: CallOutcome;

@@ -11,6 +11,8 @@ const texts = Type.Optional(Type.Array(Type.String()));
 const thinkingLevel = Type.Enum(THINKING_LEVELS);
 const queueMode = Type.Optional(Type.Enum(["all", "one-at-a-time"]));
 const rules = Type.Optional(Type.Array(Type.String({ pattern: RULE.source, description: RULE_FORMS })));
+const resources = { extensions: texts, skills: texts, prompts: texts, themes: texts };
+const PACKAGE_ENTRY = Type.Union([Type.String(), Type.Object({ source: Type.String(), ...resources })]);
 const compactionSizes = { reserveTokens: count, keepRecentTokens: count };
 
 /** `settings.json`. Keys that it doesn't name are kept, for extensions. */
@@ -24,6 +26,9 @@ export const SETTINGS_SCHEMA = Type.Object({
   steeringMode: queueMode,
   followUpMode: queueMode,
   sessionDir: text,
+  ...resources,
+  packages: Type.Optional(Type.Array(PACKAGE_ENTRY)),
+  enableSkillCommands: flag,
   compaction: Type.Optional(
     Type.Object({
       enabled: flag,
@@ -56,4 +61,5 @@ export const SETTINGS_SCHEMA = Type.Object({
   doubleEscapeAction: Type.Optional(Type.Enum(["tree", "fork", "none"])),
 });
 
+export type PackageEntry = Static<typeof PACKAGE_ENTRY>;
 export type Settings = Static<typeof SETTINGS_SCHEMA>;

@@ -13,7 +13,7 @@ export function alertOf(event: AgentEvent): Notice | undefined {
     case "notice":
       return { level: event.level, text: event.text };
     case "extension_error":
-      return { level: "error", text: `${event.extensionPath} failed in ${event.event}: ${event.error}` };
+      return { level: "error", text: describeFault(event) };
     case "extension_ui_request":
       return event.method === "notify" ? { level: event.notifyType ?? "info", text: event.message } : undefined;
     case "compaction_end":
@@ -21,4 +21,9 @@ export function alertOf(event: AgentEvent): Notice | undefined {
     default:
       return undefined;
   }
+}
+
+/** An error that starts with its file and line needn't name the file again. */
+function describeFault({ extensionPath, event, error }: EventOf<"extension_error">): string {
+  return `${error.startsWith(`${extensionPath}:`) ? "An extension" : extensionPath} failed in ${event}: ${error}`;
 }

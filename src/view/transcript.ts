@@ -85,7 +85,7 @@ function addReply(view: View, id: string, message: AssistantMessage): void {
 }
 
 function addResult(view: View, entryId: string, message: ToolResultMessage): void {
-  const { toolCallId: callId, toolName, content, details } = message;
+  const { toolCallId: callId, toolName, content, details, drawing } = message;
   const place = placeOf(view, callId);
   // A result whose call is lost, as after a torn line, still gets a row.
   const index = place < 0 ? view.items.length : view.openCalls.splice(place, 1)[0]!;
@@ -93,7 +93,7 @@ function addResult(view: View, entryId: string, message: ToolResultMessage): voi
   const { id, tool, args } = call ?? { id: entryId, tool: toolName, args: {} };
   const repairs = message.repairs ? [...(call?.repairs ?? []), ...message.repairs] : call?.repairs;
   const state = message.outcome ?? (message.isError ? "failed" : "succeeded");
-  view.items[index] = { kind: "call", id, callId, tool, args, state, output: { content, details }, repairs };
+  view.items[index] = { kind: "call", id, callId, tool, args, state, output: { content, details, drawing }, repairs };
 }
 
 function placeOf({ openCalls, items }: View, callId: string): number {

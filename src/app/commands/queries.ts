@@ -1,4 +1,5 @@
 import type { Kernel } from "../../core/kernel.ts";
+import { commandsIn } from "../../core/resources.ts";
 import type { SessionStats } from "../../protocol/commands.ts";
 import { messageIn, usageIn } from "../../protocol/entries.ts";
 import { addUsage, callsOf, emptyUsage, isBroken, type Message, textOf, typedText } from "../../protocol/messages.ts";
@@ -74,12 +75,6 @@ export const QUERIES = {
     );
     return { text: texts.findLast((text) => text.trim() !== "") ?? null };
   },
-  get_commands: ({ agent }) => ({
-    commands: [...agent.kernel.registry.slashCommands.values()].map(({ owner, value: { name, description } }) => ({
-      name,
-      description,
-      source: "extension",
-      sourceInfo: { path: owner, source: "cli", scope: "temporary", origin: "top-level" },
-    })),
-  }),
+  get_commands: ({ agent }) => ({ commands: commandsIn(agent.kernel.registry) }),
+  get_resources: ({ agent }) => ({ resources: [...agent.kernel.registry.resources] }),
 } satisfies Partial<Handlers>;

@@ -68,6 +68,7 @@ export const SESSION_COMMANDS = {
     await workspace.switchTo(sessions.open(file), { ...launch, thinkingLevel: undefined }, "resume");
     return { cancelled: false };
   },
+  reload: (workspace) => workspace.reload(),
   set_session_name({ agent }, { name }) {
     if (name.trim() === "") throw new UsageError("A session's name can't be empty.");
     agent.setName(name.trim());

@@ -5,6 +5,7 @@ import { messageOf, UsageError } from "../../protocol/outcome.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { terminalLine } from "../../view/terminal-text.ts";
 import { createEnvironment } from "../assemble.ts";
+import { additionsFor } from "../additions.ts";
 import { modelsFor } from "../model-choice.ts";
 import type { Launch } from "../options.ts";
 import { print } from "../print.ts";
@@ -21,8 +22,10 @@ async function* findings(launch: Launch): AsyncGenerator<Finding> {
   let settings: Settings = {};
   try {
     await configIn(home);
-    ({ settings } = await loadSettings(home, cwd, launch.approve));
-    const { configured: all, choice } = await modelsFor(launch, settings, []);
+    const loaded = await loadSettings(home, cwd, launch.approve);
+    ({ settings } = loaded);
+    const { extensions } = await additionsFor(launch, loaded);
+    const { configured: all, choice } = await modelsFor(launch, settings, [], extensions);
     yield ok("config", choice.warning || home);
     const chosen = all.find(({ model }) => model === choice.model);
     if (chosen) {

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import packageJson from "../../../package.json" with { type: "json" };
 import { lazy } from "../../api/lazy.ts";
+import { tagOf } from "../../config/tag.ts";
 
 interface Compiled {
   version: string;
@@ -17,13 +18,6 @@ const { version } = packageJson;
 export const compiler = lazy(async () =>
   (await import("jiti/static")).createJiti(import.meta.filename, { fsCache: false, interopDefault: false }),
 );
-
-/** Only tells the entries of files of one name apart, so it needn't cost the loading of node:crypto. */
-function tagOf(path: string): string {
-  let tag = 0;
-  for (let index = 0; index < path.length; index++) tag = (Math.imul(tag, 31) + path.charCodeAt(index)) >>> 0;
-  return tag.toString(36);
-}
 
 function cachedIn(entry: string): Compiled | undefined {
   try {

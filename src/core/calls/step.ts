@@ -24,7 +24,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
     const contents = room.fit(ends.map(({ result }) => result));
     for (const [index, { call, outcome, result, durationMs }] of ends.entries()) {
       const { id: toolCallId, name: toolName } = calls[results.length]!;
-      const [content, { details }, isError] = [contents[index]!, result, outcome !== "succeeded"];
+      const [content, { details, drawing }, isError] = [contents[index]!, result, outcome !== "succeeded"];
       // Notes ride in the last result: after a user message, some chat templates read the whole turn again.
       const notes = results.length === calls.length - 1 && !run.isOver ? await briefOf(kernel, false) : "";
       if (notes) content.push({ type: "text", text: notes, origin: "cairn" });
@@ -32,7 +32,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
         type: "tool_execution_end",
         toolCallId,
         toolName,
-        result: { content, details },
+        result: { content, details, drawing },
         isError,
         outcome,
         durationMs,
@@ -43,6 +43,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
         toolName,
         content,
         details,
+        drawing,
         isError,
         outcome,
         repairs: call.repairs,

@@ -5,6 +5,7 @@ import type { ItemOf } from "../../protocol/view.ts";
 import { describeCall } from "../../view/describe.ts";
 import { t } from "../i18n/index.ts";
 import { CALL_STATES, toolName } from "../i18n/labels.ts";
+import PanelBody from "../panels/PanelBody.vue";
 import { useSession } from "../session/context.ts";
 import DiffCount from "../text/DiffCount.vue";
 import DiffView from "../text/DiffView.vue";
@@ -24,7 +25,10 @@ const state = computed(() =>
 );
 const label = computed(() => CALL_STATES[state.value]);
 const args = computed(() => call.runningArgs ?? call.args);
-const subject = computed(() => describeCall(call.tool, args.value).slice(call.tool.length).trim());
+const drawing = computed(() => call.output?.drawing);
+const subject = computed(
+  () => drawing.value?.title ?? describeCall(call.tool, args.value).slice(call.tool.length).trim(),
+);
 const output = computed(() => textOf(call.output?.content ?? []));
 const images = computed(() => call.output?.content.filter((block) => block.type === "image") ?? []);
 const patch = computed(() => {
@@ -36,7 +40,9 @@ const request = computed(() =>
     ? `$ ${args.value.command}`
     : JSON.stringify(args.value, null, 2),
 );
-const startsOpen = computed(() => patch.value !== "" || (output.value !== "" && call.state !== "succeeded"));
+const startsOpen = computed(
+  () => patch.value !== "" || drawing.value?.body !== undefined || (output.value !== "" && call.state !== "succeeded"),
+);
 </script>
 
 <template>
@@ -54,7 +60,11 @@ const startsOpen = computed(() => patch.value !== "" || (output.value !== "" && 
       <span :class="call.state === 'succeeded' ? 'unseen' : 'state'">{{ t(label.text) }}</span>
     </template>
     <div class="card">
-      <DiffView v-if="patch" :patch />
+      <template v-if="drawing?.body">
+        <OutputText class="request" :text="request" />
+        <PanelBody :panel="{ ...drawing.body, title: '' }" />
+      </template>
+      <DiffView v-else-if="patch" :patch />
       <template v-else>
         <OutputText class="request" :text="request" />
         <OutputText v-if="output" :text="output" :is-live="call.state === 'running'" />

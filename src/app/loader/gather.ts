@@ -1,0 +1,87 @@
+// Loads the extensions of a launch, and decides what becomes of one that is broken.
+import type { Extension } from "../../api/extension.ts";
+import { checkProviders } from "../../config/models-file.ts";
+import type { LoadedSettings } from "../../config/settings.ts";
+import type { Installable } from "../../core/install.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import type { Resource } from "../../protocol/resources.ts";
+import type { Additions } from "../additions.ts";
+import { loadExtension } from "../extension-file.ts";
+import type { Launch } from "../options.ts";
+import { arranged, GUARD, namesSwitchedOff } from "./built-ins.ts";
+import { catchStrays, explain } from "./faults.ts";
+import { findResources } from "./find.ts";
+
+/** The one whose word counts most is set up last, so that it replaces the others. */
+const SET_UP_ORDER: Resource["scope"][] = ["user", "project", "temporary"];
+
+async function load(
+  { path, source, scope, origin }: Resource,
+  launch: Launch,
+  { project }: LoadedSettings,
+): Promise<Installable> {
+  const info = { path, source, scope, origin };
+  const isProjects = scope === "project";
+  const extension = await loadExtension(info.path, launch.home, isProjects ? project?.vet : undefined);
+  if (isProjects && extension.name === GUARD) throw new Error("A project can't replace the guard.");
+  if (extension.providers) await checkProviders(extension.providers, launch.home);
+  return {
+    ...bound(extension),
+    file: { info, isRequired: isRequired(info, launch), explain: (error) => explain(error, info.path) },
+  };
+}
+
+/** It may be an instance of a class. */
+function bound(extension: Extension): Extension {
+  const { name, providers, host } = extension;
+  return { name, providers, setup: extension.setup.bind(extension), host };
+}
+
+/** Nobody would see the report, and the run would go on without what the user asked for by name. */
+const isRequired = ({ scope }: Pick<Resource, "scope">, launch: Launch): boolean =>
+  scope === "temporary" && !launch.interactive;
+
+export async function gather(launch: Launch, loaded: LoadedSettings, before?: Additions): Promise<Additions> {
+  const warnings: string[] = [];
+  const errors: [path: string, event: string, error: string][] = [];
+  const warn = (text: string): void => void warnings.push(text);
+  const resources = await findResources(launch, loaded, warn);
+  const off = namesSwitchedOff(launch, loaded, warn);
+  const files = SET_UP_ORDER.flatMap((scope) =>
+    resources.filter((one) => one.kind === "extensions" && one.scope === scope),
+  );
+
+  let report = (...fault: (typeof errors)[number]): void => void errors.push(fault);
+  // A program that embeds Cairn decides for itself what ends its process.
+  const catches = files.length > 0 && launch.mode !== "sdk";
+  if (catches && !before) catchStrays((path, error) => report(path, "the background", error));
+
+  const extensions: Installable[] = [];
+  for (const resource of files) {
+    const { path } = resource;
+    // One that an edit has broken goes on as it was: it may hold the rules that the user counts on.
+    const earlier = before?.extensions.find(({ file }) => file?.info.path === path);
+    try {
+      extensions.push({ ...(await load(resource, launch, loaded)), standIns: earlier && [earlier] });
+    } catch (error) {
+      if (isRequired(resource, launch)) throw new UsageError(`Cannot load the extension ${explain(error, path)}`);
+      report(path, "load", explain(error, path));
+      if (earlier) extensions.push(earlier);
+      else if (off.delete(GUARD)) warn("The built-in guard is on, because an extension failed.");
+    }
+  }
+  extensions.push(...(launch.extensions ?? []).filter((given) => typeof given !== "string").map(bound));
+
+  const others = resources.filter(({ kind }) => kind !== "extensions");
+  const found: Extension = { name: "resources", setup: (cairn) => cairn.addResources(others) };
+  return {
+    extensions,
+    warnings,
+    reportTo(bus) {
+      report = (extensionPath, event, error) => bus.emit({ type: "extension_error", extensionPath, event, error });
+      for (const fault of errors) report(...fault);
+      if (catches) catchStrays((path, error) => report(path, "the background", error));
+    },
+    applyTo: (builtIn) => arranged(builtIn, [found, ...extensions], off, launch),
+  };
+}
