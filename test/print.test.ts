@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { bash, call, chunk, failWith, say, type Script } from "./support/model.ts";
 import { until } from "./support/scratch.ts";
+import { agents, family } from "./support/subagents.ts";
 import { CAIRN, createWorld, type World } from "./support/world.ts";
 
 const settings = { retry: { baseDelayMs: 1, maxRetries: 1 } };
@@ -93,6 +94,21 @@ test("S5: a terminal shows the time of a silent prefill and a line for each call
     "! failed: bash exit 1 #␛]0;title␇␛[2J",
     `· bash : ${"字".repeat(18)}…`,
     "Done␛]0;title␇␛[2J",
+    "",
+  ]);
+});
+
+test("a terminal shows a subagent's start, its calls and its end", async () => {
+  const isShown = () => until(() => terminal.screen().at(-1)!.includes("a1: Waiting for the model"));
+  const child = [() => isShown().then(() => bash("exit 1")), say("Seen.")];
+  const terminal = startInTerminal(await createWorld(family([agents({ prompt: "Look\naround" })], { Look: child })));
+  await terminal.ended;
+  expect(terminal.screen()).toEqual([
+    "  a1 starts: Look",
+    "  a1 ! failed: bash exit 1",
+    "  a1 Reported",
+    "· agent Look …",
+    "Finished.",
     "",
   ]);
 });

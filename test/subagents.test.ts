@@ -332,6 +332,19 @@ describe("several at once", () => {
     expect(requestsOf(world.requests, "second")[2]!.last).toContain("Read it first");
   });
 
+  test("a command that replaces another agent's file is pointed out, and one that doesn't is not blamed for it", async () => {
+    const isRunning = () => until(() => has(world, "running"));
+    const children = {
+      first: [after(isRunning, write("kept.txt", "1")), write("lost.txt", "1"), write("go", "")],
+      second: [bash("touch running; until [ -e go ]; do sleep 0.02; done; echo 2 > lost.txt; sleep 0.3")],
+    };
+    const world: World = await createWorld(family([agents({ prompt: "first" }, { prompt: "second" })], children));
+    const { ofType } = await world.runJson(["go"]);
+    const end = ofType("subagent_end").find(({ id }) => id === "a2");
+    expect(end).toMatchObject({ changedMeanwhile: ["lost.txt", "running"], overwritten: ["lost.txt"] });
+    expect(parentRequests(world.requests)[1]!.last).toContain('check that its work is still there: "lost.txt"');
+  });
+
   /** Who sent each request, and the most that were open at once. */
   async function traffic(slots: number, background: boolean) {
     const steps = [bash("true"), bash("echo")];

@@ -7,6 +7,7 @@ import type { SessionAddress, SessionStore } from "../hosts/server/backend.ts";
 import type { SessionRecord } from "../protocol/events.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import type { SearchHit, SessionSummary } from "../protocol/page.ts";
+import type { Subagent } from "../protocol/subagents.ts";
 import { claim } from "../system/lock.ts";
 import { createOutputs } from "../system/outputs.ts";
 import { createProject, storeFolderOf } from "../system/project/project.ts";
@@ -19,6 +20,7 @@ import {
   subagentFolderOf,
 } from "../system/session-folder.ts";
 import { viewOf } from "../view/reduce.ts";
+import { storedSubagent } from "./children/logs.ts";
 import { recordOfFile } from "./export.ts";
 import type { Launch } from "./options.ts";
 import { Sessions } from "./sessions.ts";
@@ -92,6 +94,10 @@ export class StoredSessions implements SessionStore {
     if (file) return { record: recordOfFile(file), isHeld: isHeld(file) };
     const queue = { steering: [], followUp: [] };
     return { record: { id, cwd, thinkingLevel: "off", entries: [], queue }, isHeld: false };
+  }
+
+  readSubagent(id: string, subagentId: string): Subagent {
+    return storedSubagent(this.existing(id), subagentId);
   }
 
   rename(id: string, name: string): void {

@@ -34,8 +34,10 @@ export interface SubagentEnd {
   read: string[];
   /** By its own `write` and `edit` calls. */
   changed: string[];
-  /** While a command of its ran, or a tool whose effects are unknown. Another writer at that time shows here too. */
+  /** While a command of its ran, or a tool whose effects are unknown. Another's command at that time shows here too. */
   changedMeanwhile: string[];
+  /** Those of them that another agent had written since this one started. */
+  overwritten: string[];
   /** The project could not be scanned, or the process died during a command. */
   mayHaveChangedMore?: true;
   /** A tool whose effects are unknown is listed by its name. */

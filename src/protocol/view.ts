@@ -67,7 +67,7 @@ export interface DraftBlock {
 }
 
 /** `prefill` lasts until the first token. `finishing` follows `agent_end`: a retry or a check may yet bring more work. */
-export type Activity = "prefill" | "thinking" | "writing" | "tools" | "finishing";
+export type Activity = "prefill" | "thinking" | "writing" | "tools" | "subagents" | "finishing";
 
 /** Times are milliseconds since 1970. */
 export type Phase =

@@ -2,7 +2,7 @@ import { clipped } from "../api/clipped.ts";
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from "diff";
 import type { Target } from "./file-tools.ts";
 import { nameOf } from "./folder.ts";
-import { fingerprintOf, noteWriter, type Seen } from "./seen.ts";
+import { fingerprintOf, noteWrite, type Seen } from "./seen.ts";
 import { commonEnds, lineEnd, lineNumberAt, lineStart } from "./text.ts";
 
 const CONTEXT_LINES = 3;
@@ -31,9 +31,11 @@ export function inTurn<Result>({ path }: Target, change: () => Promise<Result>):
 export async function save(target: Target, bytes: Buffer): Promise<Seen | undefined> {
   const { files, path } = target;
   await files.write(path, bytes);
-  noteWriter(target);
   const facts = await files.stat(path);
-  return facts && { path, fingerprint: fingerprintOf(facts, bytes) };
+  if (!facts) return undefined;
+  const fingerprint = fingerprintOf(facts, bytes);
+  noteWrite(target, fingerprint);
+  return { path, fingerprint };
 }
 
 export function describeChange({ files, path }: Target, before: string, after: string): ChangeDetails {

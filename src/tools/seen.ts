@@ -28,11 +28,28 @@ export function fingerprintOf({ size, modifiedMs }: FileFacts, bytes: Buffer): s
   return `${bytes.length}:${(left >>> 0).toString(36)}.${(right >>> 0).toString(36)}`;
 }
 
-/** Which session wrote each file last, among those that work on the same `Files`. */
-const writers = new WeakMap<Files, Map<string, string>>();
+interface LastWrite {
+  sessionId: string;
+  fingerprint: string;
+  at: number;
+}
 
-export function noteWriter({ files, path, sessionId }: Target): void {
-  writers.set(files, (writers.get(files) ?? new Map<string, string>()).set(path, sessionId));
+/** By path, among the sessions that work on the same `Files`: a parent and its subagents. */
+const lastWrites = new WeakMap<Files, Map<string, LastWrite>>();
+
+export function noteWrite({ files, path, sessionId }: Target, fingerprint: string): void {
+  const known = lastWrites.get(files) ?? new Map<string, LastWrite>();
+  lastWrites.set(files, known.set(path, { sessionId, fingerprint, at: Date.now() }));
+}
+
+/** The latest `write` or `edit` of a file, if it was another agent's. */
+export function othersWrite({
+  files,
+  path,
+  sessionId,
+}: Pick<Target, "files" | "path" | "sessionId">): LastWrite | undefined {
+  const last = lastWrites.get(files)?.get(path);
+  return last?.sessionId === sessionId ? undefined : last;
 }
 
 /** Whether the model last saw this file otherwise than it is, or has never seen what another agent wrote there. */
@@ -44,5 +61,5 @@ export function changedUnseen(target: Target, fingerprint: string): boolean {
     const seen = (entry.message.details as { seen?: Seen } | undefined)?.seen;
     if (seen?.path === target.path) return seen.fingerprint !== fingerprint;
   }
-  return (writers.get(target.files)?.get(target.path) ?? target.sessionId) !== target.sessionId;
+  return othersWrite(target) !== undefined;
 }

@@ -3,8 +3,9 @@ import type { Notice } from "../protocol/entries.ts";
 import type { Arguments } from "../protocol/messages.ts";
 import type { Outcome, Verdict } from "../protocol/outcome.ts";
 import type { Tone } from "../protocol/panels.ts";
-import { SLOT_STATUS, type Subagent } from "../protocol/subagents.ts";
+import type { Subagent } from "../protocol/subagents.ts";
 import type { Activity, CallState, Phase } from "../protocol/view.ts";
+import { hasReported, isInLine } from "./subagents.ts";
 
 export interface Label {
   text: string;
@@ -62,6 +63,7 @@ const ACTIVITIES: Record<Activity, string> = {
   thinking: "Thinking",
   writing: "Writing",
   tools: "Running tools",
+  subagents: "Waiting for subagents",
   finishing: "Finishing",
 };
 
@@ -94,11 +96,10 @@ export function describeSubagent(
   { end, isCutOff, view }: Pick<Subagent, "end" | "isCutOff" | "view">,
   now: number,
 ): Label {
-  if (end?.outcome.status === "completed" && end.outcome.verdict === "unchecked")
-    return { text: "Reported", tone: "plain" };
+  if (end && hasReported(end)) return { text: "Reported", tone: "plain" };
   if (end) return describeOutcome(end.outcome);
   if (isCutOff || !view) return ENDINGS.interrupted;
-  if (view.statuses.some(({ key }) => key === SLOT_STATUS)) return { text: "Waiting for its turn", tone: "muted" };
+  if (isInLine(view)) return { text: "Waiting for its turn", tone: "muted" };
   return { text: describePhase(view.phase, now), tone: view.phase.kind === "waiting" ? "warning" : "active" };
 }
 

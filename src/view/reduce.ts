@@ -5,7 +5,7 @@ import { emptyUsage } from "../protocol/messages.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import type { Activity, CallState, DraftBlock, Phase, View } from "../protocol/view.ts";
 import { outcomeOf } from "./events.ts";
-import { cutOffSubagents, endSubagent, replaySubagent, startSubagent, subagentIn } from "./subagents.ts";
+import { cutOffSubagents, endSubagent, isAtWork, replaySubagent, startSubagent, subagentIn } from "./subagents.ts";
 import { addAlert, clearDisplays, closeDialog, showPanel, showRequest } from "./surround.ts";
 import { abandonCalls, addMessage, countUsage, isRunning, moveCall } from "./transcript.ts";
 
@@ -99,7 +99,7 @@ function apply(view: View, event: NumberedEvent): void {
       view.context = event.context;
       return;
     case "agent_end":
-      return work(view, "finishing");
+      return work(view, view.subagents.some(isAtWork) ? "subagents" : "finishing");
     case "agent_settled":
       return settle(view, outcomeOf(event), event.entryId);
 

@@ -1,13 +1,14 @@
 // The list of a session's subagents. A row that changes is replaced, but its `view` is updated in place like any other.
 import type { Entry } from "../protocol/entries.ts";
 import {
+  SLOT_STATUS,
   type Subagent,
   SUBAGENT_ENDED,
   SUBAGENT_STARTED,
   type SubagentEnd,
   type SubagentStart,
 } from "../protocol/subagents.ts";
-import type { View } from "../protocol/view.ts";
+import type { ItemOf, View } from "../protocol/view.ts";
 
 /** An id becomes a file's name, and a session file may be anybody's. */
 const ID = /^a\d{1,9}$/;
@@ -20,6 +21,22 @@ export function subagentIn(view: Holder, id: string | undefined): Subagent | und
 
 export function isAtWork({ end, isCutOff }: Subagent): boolean {
   return !end && !isCutOff;
+}
+
+/** It came to its own end. Nothing has checked its work. */
+export function hasReported({ outcome }: SubagentEnd): boolean {
+  return outcome.status === "completed" && outcome.verdict === "unchecked";
+}
+
+/** Whether a subagent is waiting for a slot at its server. */
+export function isInLine({ statuses }: View): boolean {
+  return statuses.some(({ key }) => key === SLOT_STATUS);
+}
+
+export function runningCall({ openCalls, items }: View): ItemOf<"call"> | undefined {
+  return openCalls
+    .map((index) => items[index] as ItemOf<"call">)
+    .find(({ state }) => state === "running" || state === "awaiting");
 }
 
 function put(view: Holder, row: Subagent): void {

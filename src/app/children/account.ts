@@ -1,5 +1,5 @@
 // What a subagent really did. It is written to its log as it happens, and so is known even after a crash.
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
 import type { Scan } from "../../api/project.ts";
 import type { Effect } from "../../api/tool.ts";
@@ -7,6 +7,7 @@ import { type Entry, markOf, usageIn } from "../../protocol/entries.ts";
 import { addUsage, type CallOutcome, emptyUsage, isBroken, textOf, typedText } from "../../protocol/messages.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { SubagentEnd } from "../../protocol/subagents.ts";
+import { fingerprintOf, othersWrite, SMALL_FILE_BYTES } from "../../tools/seen.ts";
 
 const AUTHORIZED = "cairn:effects";
 const FOUND_CHANGED = "cairn:changed";
@@ -17,6 +18,12 @@ interface Authorized {
   effects: readonly Effect[] | undefined;
 }
 
+/** Empty if the project could not be scanned. */
+interface Found {
+  paths?: string[];
+  overwritten?: string[];
+}
+
 const CUT_OFF: Outcome = { status: "interrupted", reason: "Cairn's process ended while it worked." };
 
 /** Set it up after all that may deny a call. Returns what to call once the subagent's jobs have ended. */
@@ -25,15 +32,31 @@ export function keepAccount(
   log: (type: string, data: unknown) => void,
   mayWrite: boolean,
 ): () => Promise<void> {
-  const { project, shell } = cairn.env;
+  const { project, shell, files, cwd } = cairn.env;
+  const startedAt = Date.now();
   let before: Scan | undefined;
+
+  /** A file that is just as another agent's tool left it was not changed by this one's command. */
+  async function whose(name: string): Promise<"own" | "other's" | "both"> {
+    const path = join(cwd, name);
+    const write = othersWrite({ files, path, sessionId: cairn.session.id });
+    if (!write || write.at < startedAt) return "own";
+    const facts = await files.stat(path);
+    const bytes = facts?.kind === "file" && (await files.read(path, { start: 0, length: SMALL_FILE_BYTES }));
+    return bytes && fingerprintOf(facts, bytes) === write.fingerprint ? "other's" : "both";
+  }
 
   async function compare(): Promise<void> {
     if (!before) return;
     const changes = (await project.scan()).changesSince(before);
-    const paths = changes?.flatMap(({ path, isFolder, ignored }) => (isFolder || ignored ? [] : path));
     before = undefined;
-    if (paths?.length !== 0) log(FOUND_CHANGED, { paths });
+    const found: Required<Found> = { paths: [], overwritten: [] };
+    for (const { path, isFolder, ignored } of changes ?? []) {
+      const writer = isFolder || ignored ? undefined : await whose(path);
+      if (writer === "own" || writer === "both") found.paths.push(path);
+      if (writer === "both") found.overwritten.push(path);
+    }
+    if (!changes || found.paths.length > 0) log(FOUND_CHANGED, changes ? found : {});
   }
 
   cairn.hook("authorize", async ({ callId: toolCallId, tool, effects }, signal) => {
@@ -74,7 +97,7 @@ export function accountOf(id: string, branch: readonly Entry[], cwd: string, out
     return [...new Set(effects.flatMap((effect) => (effect.kind === kind ? nameIn(cwd, effect.path) : [])))];
   };
   const changed = pathsOf("write", ["succeeded", "unknown"]);
-  const found = records<{ paths?: string[] }>(FOUND_CHANGED);
+  const found = records<Found>(FOUND_CHANGED);
   const commands = calls.flatMap(({ tool, effects, outcome: ended }) =>
     (effects ?? [undefined]).flatMap((effect) =>
       effect?.kind === "read" || effect?.kind === "write" || ended === "skipped"
@@ -93,6 +116,7 @@ export function accountOf(id: string, branch: readonly Entry[], cwd: string, out
     read: pathsOf("read", ["succeeded"]),
     changed,
     changedMeanwhile: [...new Set(found.flatMap(({ paths = [] }) => paths))],
+    overwritten: [...new Set(found.flatMap(({ overwritten = [] }) => overwritten))],
     ...(isUnseen && { mayHaveChangedMore: true }),
     commands,
     steering: messages.flatMap((message) =>

@@ -13,7 +13,6 @@ import type { Content } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/models.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import { type Subagent, SUBAGENT_ENDED, type SubagentEnd } from "../../protocol/subagents.ts";
-import { viewOf } from "../../view/reduce.ts";
 import { endIn, loggedSubagents } from "../../view/subagents.ts";
 import { accountOf } from "./account.ts";
 import { Child } from "./child.ts";
@@ -67,13 +66,13 @@ export class Children implements Subagents {
   }
 
   get(id: string): Subagent {
-    const row = this.rowOf(id);
+    const row = this.logs.find(id);
     const live = this.working.get(id)?.child.view;
-    return live ? { ...row, view: structuredClone(live) } : withLoggedView(row, this.logs, this.parent.env.cwd);
+    return live ? { ...row, view: structuredClone(live) } : this.logs.withView(row);
   }
 
   steer(id: string, text: string): void {
-    this.rowOf(id);
+    this.logs.find(id);
     if (!this.working.get(id)?.child.tell(text, "user"))
       throw new UsageError(`Subagent ${id} is not at work. Ask the main agent to go on with it.`);
     this.parent.log.mark("cairn:steered", { subagentId: id, text: this.parent.env.keys.hide(text) });
@@ -81,7 +80,7 @@ export class Children implements Subagents {
 
   async stop(reason: string, id?: string): Promise<void> {
     await this.starting;
-    if (id !== undefined) this.rowOf(id);
+    if (id !== undefined) this.logs.find(id);
     const stopped = [...this.working.values()].filter((working) => (id ?? working.id) === working.id);
     for (const { child } of stopped) child.stop(reason);
     await Promise.allSettled(stopped.map(({ ended }) => ended));
@@ -179,17 +178,9 @@ export class Children implements Subagents {
     return this.slots.get(model.provider)!;
   }
 
-  private rowOf(id: string): Subagent {
-    const all = loggedSubagents(this.parent.log.branch);
-    const row = all.find((subagent) => subagent.id === id);
-    if (row) return row;
-    const others = all.length > 0 ? `There are: ${all.map((other) => other.id).join(", ")}.` : "None has been started.";
-    throw new UsageError(`There is no subagent ${JSON.stringify(id)}. ${others}`);
-  }
-
   private async startInTurn(assignment: Assignment): Promise<Working> {
     const { parent, agent, dialogs, extensions } = this;
-    const earlier = assignment.id === undefined ? undefined : this.rowOf(assignment.id);
+    const earlier = assignment.id === undefined ? undefined : this.logs.find(assignment.id);
     const working = earlier && this.working.get(earlier.id);
     if (working && assignment.readOnly && !earlier.readOnly)
       throw new UsageError(`Subagent ${earlier.id} is at work, and is not read-only.`);
@@ -246,12 +237,4 @@ export class Children implements Subagents {
     this.parent.bus.emit({ type: "subagent_end", ...end });
     return end;
   }
-}
-
-/** A subagent that is not at work, with the transcript that its log holds. */
-export function withLoggedView(row: Subagent, logs: ChildLogs, cwd: string): Subagent {
-  const { header, branch: entries } = logs.read(row.id);
-  const queue = { steering: [], followUp: [] };
-  const view = viewOf({ id: header.id, file: row.file, cwd, thinkingLevel: "off", entries, queue }, 0);
-  return { ...row, ...(!row.end && { isCutOff: true }), view };
 }

@@ -2,9 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SessionLog } from "../../core/log/session-log.ts";
 import { SESSION_VERSION, type SessionHeader } from "../../protocol/entries.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import type { Subagent } from "../../protocol/subagents.ts";
 import { MEMORY_STORE, SessionFile } from "../../system/session-file.ts";
 import { subagentFolderOf } from "../../system/session-folder.ts";
-import { startIn } from "../../view/subagents.ts";
+import { viewOf } from "../../view/reduce.ts";
+import { loggedSubagents, startIn } from "../../view/subagents.ts";
 import { readLog } from "../sessions.ts";
 
 /** The logs of one session's subagents. They are in a folder beside its file, where no list of sessions looks. */
@@ -23,6 +26,23 @@ export class ChildLogs {
       const id = `a${number}`;
       if (!used.has(id) && !existsSync(this.fileOf(id) ?? "")) return id;
     }
+  }
+
+  /** As the parent's log has it. */
+  find(id: string): Subagent {
+    const all = loggedSubagents(this.parent.branch);
+    const row = all.find((subagent) => subagent.id === id);
+    if (row) return row;
+    const others = all.length > 0 ? `There are: ${all.map((other) => other.id).join(", ")}.` : "None has been started.";
+    throw new UsageError(`There is no subagent ${JSON.stringify(id)}. ${others}`);
+  }
+
+  /** For one that is not at work. */
+  withView(row: Subagent): Subagent {
+    const { header, branch: entries } = this.read(row.id);
+    const queue = { steering: [], followUp: [] };
+    const view = viewOf({ id: header.id, file: row.file, cwd: header.cwd, thinkingLevel: "off", entries, queue }, 0);
+    return { ...row, ...(!row.end && { isCutOff: true }), view };
   }
 
   /** For reading only. Empty if the log is gone. */
@@ -66,4 +86,11 @@ export class ChildLogs {
       parentSession: file,
     };
   }
+}
+
+/** Takes no lock, so it works while another process has the session. */
+export function storedSubagent(sessionFile: string, id: string): Subagent {
+  const { header, entries } = readLog(sessionFile);
+  const logs = new ChildLogs(new SessionLog({ ...MEMORY_STORE, file: sessionFile }, header, entries, "stored"));
+  return logs.withView(logs.find(id));
 }

@@ -27,7 +27,7 @@ function ending({ id, outcome }: SubagentEnd): string {
 
 /** What Cairn saw, to go with what the subagent says. */
 export function noteOn(end: SubagentEnd): Note {
-  const { read, changed, changedMeanwhile, mayHaveChangedMore, commands, steering } = end;
+  const { read, changed, changedMeanwhile, overwritten, mayHaveChangedMore, commands, steering } = end;
   const paths = (names: string[]): string => listed(names.map(quoted), MOST_PATHS);
   const runs = commands.map(({ command, outcome }) => `${quoted(command)} (${outcome})`);
   const lines = [
@@ -35,6 +35,8 @@ export function noteOn(end: SubagentEnd): Note {
     read.length > 0 && `Read: ${paths(read)}`,
     changed.length > 0 && `Wrote: ${paths(changed)}`,
     changedMeanwhile.length > 0 && `Changed while its commands ran: ${paths(changedMeanwhile)}`,
+    overwritten.length > 0 &&
+      `Another agent had just written these, so check that its work is still there: ${paths(overwritten)}`,
     mayHaveChangedMore
       ? "What its commands changed is not known."
       : changed.length + changedMeanwhile.length === 0 && "It changed no file.",

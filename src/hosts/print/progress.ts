@@ -1,8 +1,16 @@
 import type { NumberedEvent } from "../../protocol/events.ts";
 import type { Tone } from "../../protocol/panels.ts";
-import type { Item, ItemOf, View } from "../../protocol/view.ts";
-import { CALL_STATES, describeCall, describeDuration, describePhase, type Label } from "../../view/describe.ts";
+import type { Item, View } from "../../protocol/view.ts";
+import {
+  CALL_STATES,
+  describeCall,
+  describeDuration,
+  describePhase,
+  describeSubagent,
+  type Label,
+} from "../../view/describe.ts";
 import { reduce } from "../../view/reduce.ts";
+import { hasReported, isAtWork, runningCall, subagentIn } from "../../view/subagents.ts";
 import { terminalLine, terminalText } from "../../view/terminal-text.ts";
 
 const FRAME_MS = 125;
@@ -36,6 +44,8 @@ export class Progress {
       const line = lineFor(item);
       if (line) this.#print({ ...line, text: this.#fit(line.text) });
     }
+    const ofSubagent = subagentLine(this.#view, event);
+    if (ofSubagent) this.#print({ ...ofSubagent, text: this.#fit(ofSubagent.text) });
     if (remark) this.#print({ ...remark, text: terminalText(remark.text) });
   }
 
@@ -51,13 +61,18 @@ export class Progress {
   }
 
   #drawStatus(): void {
-    const { phase, items, openCalls, context } = this.#view;
+    const { phase, subagents, context } = this.#view;
     if (phase.kind === "idle" || phase.kind === "settled") return;
     const now = Date.now();
     const elapsed = now - this.#startedAt;
-    const call = openCalls.map((index) => items[index] as ItemOf<"call">).find(({ state }) => state === "running");
+    const call = runningCall(this.#view);
     const doing = call ? describeCall(call.tool, call.runningArgs ?? call.args) : describePhase(phase, now);
-    const facts = [describeDuration(elapsed), doing];
+    const others = subagents.filter(isAtWork).map((one) => `${one.id}: ${describeSubagent(one, now).text}`);
+    const facts = [
+      describeDuration(elapsed),
+      ...(call?.tool === "agent" && others.length > 0 ? [] : [doing]),
+      ...others,
+    ];
     if (context && !call && context.percent >= 1) facts.push(`context ${Math.round(context.percent)}%`);
     const spinner = SPINNER[Math.floor(elapsed / FRAME_MS) % SPINNER.length];
     this.#write(ERASE_LINE + paint(this.#fit(`${spinner} ${facts.join(" · ")}`), "active"));
@@ -89,6 +104,24 @@ function lineFor(item: Item): Label | undefined {
   if (item.state === "succeeded") return { text: `· ${call}`, tone: "muted" };
   const { text, tone } = CALL_STATES[item.state];
   return { text: `! ${text}: ${call}`, tone };
+}
+
+/** A subagent's start, each call of its that has ended, and its end. */
+function subagentLine(view: View, event: NumberedEvent): Label | undefined {
+  if (event.type === "subagent_start")
+    return { text: `  ${event.id} starts: ${event.brief.slice(0, 200).split("\n", 1)[0]}`, tone: "muted" };
+  if (event.type === "subagent_end") {
+    const { text, tone } = describeSubagent({ end: event }, 0);
+    return { text: `  ${event.id} ${text}`, tone: hasReported(event) ? "muted" : tone };
+  }
+  if (event.type !== "subagent_event" || event.event.type !== "message_end") return undefined;
+  const { message } = event.event;
+  if (message.role !== "toolResult") return undefined;
+  const call = subagentIn(view, event.id)?.view?.items.findLast(
+    (item) => item.kind === "call" && item.callId === message.toolCallId,
+  );
+  const line = call && lineFor(call);
+  return line && { ...line, text: `  ${event.id} ${line.text}` };
 }
 
 function paint(text: string, tone: Tone): string {

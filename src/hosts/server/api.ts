@@ -52,6 +52,9 @@ export function apiRoutes(hub: Hub, backend: Backend): Hono {
     .delete("/sessions/:id", (c) => done(c, hub.remove(c.req.param("id"))))
     .post("/sessions/:id/fork", (c) => c.json({ id: backend.sessions.fork(c.req.param("id")) }))
     .get("/sessions/:id/export", (c) => c.json({ html: backend.sessions.exportHtml(c.req.param("id")) }))
+    .get("/sessions/:id/subagents/:which", (c) =>
+      c.json(backend.sessions.readSubagent(c.req.param("id"), c.req.param("which"))),
+    )
     .get("/sessions/:id/files", async (c) => {
       const { cwd } = await hub.session(c.req.param("id"));
       return c.json(await backend.completeFile(cwd, c.req.query("q") ?? ""));

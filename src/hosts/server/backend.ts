@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { SessionRecord } from "../../protocol/events.ts";
 import type { Attachment, Folder, Overview, Preview, SearchHit, SessionSummary } from "../../protocol/page.ts";
 import type { Level } from "../../protocol/permissions.ts";
+import type { Subagent } from "../../protocol/subagents.ts";
 
 export interface SessionAddress {
   id: string;
@@ -14,6 +15,8 @@ export interface SessionStore {
   search(query: string): Promise<SearchHit[]>;
   /** A session that has no file yet is blank. */
   read(session: SessionAddress): { record: SessionRecord; isHeld: boolean };
+  /** With the transcript that its log holds. */
+  readSubagent(id: string, subagentId: string): Subagent;
   rename(id: string, name: string): void;
   remove(id: string): void;
   /** Gives the id of the copy. */

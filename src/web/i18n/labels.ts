@@ -45,6 +45,7 @@ export const ACTIVITIES: Record<Activity, Phrase> = {
   thinking: "Thinking",
   writing: "Writing",
   tools: "Running tools",
+  subagents: "Waiting for subagents",
   finishing: "Finishing",
 };
 

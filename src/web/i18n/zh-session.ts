@@ -10,6 +10,11 @@ export const ZH_SESSION: Record<string, string> = {
   "{name} is neither text nor an image.": "{name} 既不是文本也不是图片。",
   '{model} takes no images. If it does, give it "input": ["text", "image"] in models.json.':
     '{model} 不接受图片。如果它其实支持，请在 models.json 中为它加上 "input": ["text", "image"]。',
+  "The user stopped it.": "已被你停止。",
+  "Its parent's run ended.": "主代理的运行已结束。",
+  "Cairn's process ended while it worked.": "它还在工作时，Cairn 的进程就退出了。",
+  "Subagent {id} is not at work. Ask the main agent to go on with it.":
+    "子代理 {id} 已不在工作。可以让主代理叫它继续。",
   off: "关闭",
   minimal: "最低",
   low: "低",

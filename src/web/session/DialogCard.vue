@@ -6,6 +6,7 @@ import type { OpenDialog } from "../../protocol/view.ts";
 import { terminalText } from "../../view/terminal-text.ts";
 import { known, t } from "../i18n/index.ts";
 import { send } from "../state/api.ts";
+import { sessionLink } from "../state/route.ts";
 import FieldsForm from "../ui/FieldsForm.vue";
 import Icon from "../ui/Icon.vue";
 import IconButton from "../ui/IconButton.vue";
@@ -23,7 +24,9 @@ const words = computed(() => {
     const { command, patch, tool } = approval.value;
     return { title: command ? t("Run this command?") : patch ? t("Make this change?") : t("Use {tool}?", { tool }) };
   }
-  const [title = "", ...rest] = terminalText(dialog.title).split("\n");
+  const [title = "", ...rest] = terminalText(
+    dialog.title.slice(dialog.subagentId ? dialog.title.indexOf(": ") + 2 : 0),
+  ).split("\n");
   return {
     title: known(title),
     body: [...rest, dialog.method === "confirm" ? terminalText(dialog.message) : ""].join("\n").trim(),
@@ -63,6 +66,13 @@ onBeforeUnmount(() => card.value!.contains(document.activeElement) && document.g
     <div class="row">
       <Icon class="sign" :name="approval ? 'shield' : 'question'" />
       <h2 :id class="grow verbatim">{{ words.title }}</h2>
+      <a
+        v-if="dialog.subagentId"
+        class="badge"
+        data-tone="warning"
+        :href="sessionLink(session.id, dialog.subagentId)"
+        >{{ t("Subagent {id}", { id: dialog.subagentId }) }}</a
+      >
       <IconButton class="small" icon="close" :label="t('Dismiss')" @click="answer({ cancelled: true })" />
     </div>
     <ApprovalDetails v-if="approval" :approval />

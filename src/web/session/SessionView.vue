@@ -2,6 +2,7 @@
 import { computed, watch } from "vue";
 import type { Presence } from "../../protocol/page.ts";
 import type { View } from "../../protocol/view.ts";
+import { subagentIn } from "../../view/subagents.ts";
 import ComposerBox from "../composer/ComposerBox.vue";
 import NoModel from "../home/NoModel.vue";
 import { t } from "../i18n/index.ts";
@@ -9,7 +10,11 @@ import { hasContent } from "../panels/actions.ts";
 import PanelPane from "../panels/PanelPane.vue";
 import { isWide } from "../state/layout.ts";
 import { overview } from "../state/link.ts";
+import { route } from "../state/route.ts";
 import { folderName } from "../state/sessions.ts";
+import SteerBox from "../subagents/SteerBox.vue";
+import SubagentStrip from "../subagents/SubagentStrip.vue";
+import SubagentView from "../subagents/SubagentView.vue";
 import NoticeLine from "../transcript/NoticeLine.vue";
 import TranscriptList from "../transcript/TranscriptList.vue";
 import HeroBlock from "../ui/HeroBlock.vue";
@@ -26,7 +31,11 @@ const session = provideSession(
   computed(() => shown),
 );
 const isBlank = computed(() => shown.view.items.length === 0 && !session.isRunning);
-const dialog = computed(() => shown.view.dialogs[0]);
+const dialog = computed(() => {
+  const { dialogs } = shown.view;
+  return (subagent.value && dialogs.find(({ subagentId }) => subagentId === subagent.value!.id)) ?? dialogs[0];
+});
+const subagent = computed(() => subagentIn(shown.view, route.value.subagentId));
 
 // A new session starts at once, to show its model and its protection. A stored one is read without a process.
 watch(
@@ -55,12 +64,15 @@ watch(
           <NoticeLine v-for="alert in shown.view.alerts" :key="alert.seq" :notice="alert" />
         </HeroBlock>
       </div>
+      <SubagentView v-else-if="subagent" :key="subagent.id" :subagent />
       <TranscriptList v-else />
       <div class="column dock">
         <DialogCard v-if="dialog && !session.isUnsure" :key="dialog.id" :dialog />
-        <QueueList />
+        <SubagentStrip />
+        <QueueList v-if="!subagent" />
         <WidgetList placement="aboveEditor" />
-        <ComposerBox />
+        <SteerBox v-if="subagent && !session.isUnsure" :key="subagent.id" :subagent />
+        <ComposerBox v-show="!subagent" />
         <WidgetList placement="belowEditor" />
         <StatusLine />
       </div>

@@ -5,6 +5,7 @@ import { describeDuration } from "../../view/describe.ts";
 import { t } from "../i18n/index.ts";
 import { ACTIVITIES, labelOf, STANDINGS } from "../i18n/labels.ts";
 import { useNow } from "../state/clock.ts";
+import { route } from "../state/route.ts";
 import CairnMark from "../ui/CairnMark.vue";
 import { useSession } from "./context.ts";
 import UsageMeters from "./UsageMeters.vue";
@@ -44,6 +45,7 @@ const status = computed((): { text: string; tone: Tone; clock?: string; isBusy?:
 <template>
   <div class="row status" :data-tone="status.tone">
     <span class="sign"><CairnMark v-if="status.isBusy" :size="15" is-building /><span v-else class="pebble" /></span>
+    <span v-if="route.subagentId" class="muted">{{ t("Main agent:") }}</span>
     <span id="status" class="phase" role="status">{{ status.text }}</span>
     <span v-if="status.clock" class="clock">{{ status.clock }}</span>
     <span class="grow clip muted">{{ session.view.statuses.map(({ text }) => text).join(" · ") }}</span>

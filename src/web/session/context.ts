@@ -13,6 +13,8 @@ export interface SessionContext {
   /** The page can't know what is going on now. */
   readonly isUnsure: boolean;
   readonly isRunning: boolean;
+  /** The view is a subagent's, while `id` is still its parent's: the session's own commands would not be about it. */
+  readonly isSubagent: boolean;
   /** The latest run's changes were put back, so its verdict no longer describes the files. */
   readonly isUndone: boolean;
   /** The key of the panel that is open. */
@@ -29,7 +31,11 @@ export interface SessionContext {
 
 const KEY: InjectionKey<SessionContext> = Symbol();
 
-export function provideSession(id: string, shown: Ref<{ view: View; presence: Presence }>): SessionContext {
+export function provideSession(
+  id: string,
+  shown: Ref<{ view: View; presence: Presence }>,
+  { isSubagent = false } = {},
+): SessionContext {
   const view = computed(() => shown.value.view);
   const facts = reactive({
     presence: computed(() => shown.value.presence),
@@ -41,6 +47,7 @@ export function provideSession(id: string, shown: Ref<{ view: View; presence: Pr
     check: stored(`check:${id}`, ""),
     sent: 0,
     wake: async () => shown.value.presence === "asleep" && api(sessionPath(id, "/wake"), {}),
+    isSubagent,
     id,
     view,
   });

@@ -5,6 +5,8 @@ export interface Route {
   screen: string;
   /** The session that is shown. */
   id?: string;
+  /** One of its subagents, whose transcript is shown in place of its own. */
+  subagentId?: string;
 }
 
 export const token = stored("token", "");
@@ -15,14 +17,15 @@ function read(): Route {
     token.value = given;
     history.replaceState(null, "", "#/");
   }
-  const [, screen = "", id] = location.hash.split("/");
-  return { screen, id: screen === "session" ? id : undefined };
+  const [, screen = "", id, subagentId] = location.hash.split("/");
+  return screen === "session" ? { screen, id, subagentId } : { screen };
 }
 
 export const route = shallowRef(read());
 addEventListener("hashchange", () => (route.value = read()));
 
-export const sessionLink = (id: string): string => `#/session/${id}`;
+export const sessionLink = (id: string, subagentId?: string): string =>
+  `#/session/${id}${subagentId ? `/${subagentId}` : ""}`;
 
 export function go(link: string): void {
   location.hash = link;

@@ -18,7 +18,7 @@ const session = useSession();
 /** A call may make one of its own, as a task does to run its check, and then waits for that one's approval. */
 const state = computed(() =>
   call.state === "running" &&
-  session.view.dialogs.some(({ toolCallId }) => toolCallId !== undefined) &&
+  session.view.dialogs.some(({ toolCallId, subagentId }) => toolCallId !== undefined && !subagentId) &&
   call.tool === "task"
     ? "awaiting"
     : call.state,

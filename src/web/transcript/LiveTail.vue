@@ -13,7 +13,9 @@ import { unloggedOutcome } from "../../view/rows.ts";
 import TrailStep from "./TrailStep.vue";
 
 const session = useSession();
-const outcome = computed(() => (session.presence === "elsewhere" ? undefined : unloggedOutcome(session.view)));
+const outcome = computed(() =>
+  session.presence === "elsewhere" || session.isSubagent ? undefined : unloggedOutcome(session.view),
+);
 const toneAt = (index: number): "active" | "muted" =>
   !session.isUnsure && index === session.view.draft!.length - 1 ? "active" : "muted";
 </script>
@@ -35,7 +37,9 @@ const toneAt = (index: number): "active" | "muted" =>
   <div v-if="session.view.retry && !session.isUnsure" class="callout" data-tone="warning">
     <Icon name="clock" />
     <span class="grow">{{ t("The model's server had a problem. Cairn will try again by itself.") }}</span>
-    <button type="button" class="give-up" @click="send(session.id, { type: 'abort_retry' })">{{ t("Give up") }}</button>
+    <button v-if="!session.isSubagent" type="button" class="give-up" @click="send(session.id, { type: 'abort_retry' })">
+      {{ t("Give up") }}
+    </button>
   </div>
   <p v-if="session.presence === 'elsewhere'" class="callout" data-tone="muted">
     <Icon name="terminal" />{{ t("Another Cairn has this session open. You can read along here, or fork it.") }}

@@ -78,6 +78,7 @@ watch(() => session.sent, toEnd);
         </button>
         <TranscriptRow v-for="item in rows" :key="item.id" :item :is-latest="item === lastOutcome" />
         <LiveTail />
+        <slot />
       </div>
     </section>
     <IconButton v-if="!isFollowing" class="to-end" icon="arrowDown" :label="t('Go to the latest')" @click="toEnd" />

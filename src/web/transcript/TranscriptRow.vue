@@ -1,6 +1,10 @@
 <script setup lang="ts">
+import { computed } from "vue";
 import type { Item, ItemOf } from "../../protocol/view.ts";
 import { t, tokenCount } from "../i18n/index.ts";
+import { useSession } from "../session/context.ts";
+import BriefRow from "../subagents/BriefRow.vue";
+import SubagentCard from "../subagents/SubagentCard.vue";
 import CallStep from "./CallStep.vue";
 import NoteStep from "./NoteStep.vue";
 import NoticeLine from "./NoticeLine.vue";
@@ -8,7 +12,14 @@ import OutcomeCard from "./OutcomeCard.vue";
 import ReplyRow from "./ReplyRow.vue";
 import UserRow from "./UserRow.vue";
 
-defineProps<{ item: Item; isLatest: boolean }>();
+const { item } = defineProps<{ item: Item; isLatest: boolean }>();
+const session = useSession();
+/** A subagent's card stands at the call that last set it to work. */
+const subagent = computed(() =>
+  item.kind === "call" && item.tool === "agent"
+    ? session.view.subagents.find(({ toolCallId }) => toolCallId === item.callId)
+    : undefined,
+);
 
 function noteOf({ source, text: tagged }: ItemOf<"note">): InstanceType<typeof NoteStep>["$props"] {
   const text = tagged.replace(/<\/?cairn:[\w-]+>/g, "");
@@ -23,11 +34,16 @@ function noteOf({ source, text: tagged }: ItemOf<"note">): InstanceType<typeof N
 <template>
   <template v-if="item.kind === 'user'">
     <UserRow v-if="!item.origin || item.origin === 'user'" :item />
+    <BriefRow v-else-if="item.origin === 'parent'" :text="item.text" />
+    <NoteStep v-else-if="item.origin === 'subagent'" icon="fork" :title="t('Report of a subagent')" :text="item.text" />
     <NoteStep v-else icon="info" :title="t('Note to the model')" :text="item.text" />
   </template>
   <ReplyRow v-else-if="item.kind === 'reply'" :reply="item" />
+  <SubagentCard v-else-if="subagent" :subagent />
   <CallStep v-else-if="item.kind === 'call'" :call="item" />
-  <OutcomeCard v-else-if="item.kind === 'outcome'" :outcome="item.outcome" :is-latest />
+  <template v-else-if="item.kind === 'outcome'">
+    <OutcomeCard v-if="!session.isSubagent" :outcome="item.outcome" :is-latest />
+  </template>
   <NoteStep v-else-if="item.kind === 'note'" v-bind="noteOf(item)" />
   <NoteStep
     v-else-if="item.kind === 'compaction'"

@@ -72,7 +72,13 @@ function onKey(event: KeyboardEvent): unknown {
     <div v-else-if="item.text" class="said">
       <span class="actions">
         <CopyButton :text="item.text" />
-        <IconButton v-if="!session.isRunning" class="small" icon="pencil" :label="t('Edit and resend')" @click="edit" />
+        <IconButton
+          v-if="!session.isRunning && !session.isSubagent"
+          class="small"
+          icon="pencil"
+          :label="t('Edit and resend')"
+          @click="edit"
+        />
       </span>
       <p class="verbatim bubble">{{ item.text }}</p>
     </div>

@@ -3,7 +3,7 @@ import { ref } from "vue";
 import { t } from "../i18n/index.ts";
 import IconButton from "./IconButton.vue";
 
-const { text } = defineProps<{ text: string }>();
+const { text } = defineProps<{ text: string; label?: string }>();
 const isCopied = ref(false);
 
 async function copy(): Promise<void> {
@@ -17,7 +17,7 @@ async function copy(): Promise<void> {
   <IconButton
     class="small"
     :icon="isCopied ? 'check' : 'copy'"
-    :label="isCopied ? t('Copied') : t('Copy')"
+    :label="isCopied ? t('Copied') : (label ?? t('Copy'))"
     @click="copy"
   />
 </template>
