@@ -104,9 +104,9 @@ test("a terminal shows a subagent's start, its calls and its end", async () => {
   const terminal = startInTerminal(await createWorld(family([agents({ prompt: "Look\naround" })], { Look: child })));
   await terminal.ended;
   expect(terminal.screen()).toEqual([
-    "  a1 starts: Look",
-    "  a1 ! failed: bash exit 1",
-    "  a1 Reported",
+    "a1 starts: Look",
+    "a1 ! failed: bash exit 1",
+    "a1 Reported",
     "· agent Look …",
     "Finished.",
     "",

@@ -109,10 +109,10 @@ function lineFor(item: Item): Label | undefined {
 /** A subagent's start, each call of its that has ended, and its end. */
 function subagentLine(view: View, event: NumberedEvent): Label | undefined {
   if (event.type === "subagent_start")
-    return { text: `  ${event.id} starts: ${event.brief.slice(0, 200).split("\n", 1)[0]}`, tone: "muted" };
+    return { text: `${event.id} starts: ${event.brief.slice(0, 200).split("\n", 1)[0]}`, tone: "muted" };
   if (event.type === "subagent_end") {
     const { text, tone } = describeSubagent({ end: event }, 0);
-    return { text: `  ${event.id} ${text}`, tone: hasReported(event) ? "muted" : tone };
+    return { text: `${event.id} ${text}`, tone: hasReported(event) ? "muted" : tone };
   }
   if (event.type !== "subagent_event" || event.event.type !== "message_end") return undefined;
   const { message } = event.event;
@@ -121,7 +121,7 @@ function subagentLine(view: View, event: NumberedEvent): Label | undefined {
     (item) => item.kind === "call" && item.callId === message.toolCallId,
   );
   const line = call && lineFor(call);
-  return line && { ...line, text: `  ${event.id} ${line.text}` };
+  return line && { ...line, text: `${event.id} ${line.text}` };
 }
 
 function paint(text: string, tone: Tone): string {
