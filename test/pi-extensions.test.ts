@@ -214,3 +214,53 @@ test("a subagent's calls pass tool_call too, and its start and end raise no even
   expect(requestsOf(world.requests, "Survey")[1]!.last).toContain("Denied: No commands");
   expect(stderr).toBe("session_start\nagent_end\nsession_shutdown\n");
 });
+
+test("an extension's flags are parsed by their type, and any other is still refused", async () => {
+  const world = await createWorld();
+  const body = `pi.registerFlag("plan", { type: "boolean", default: false });
+    pi.registerFlag("depth", { type: "string", default: "1" });
+    pi.on("session_start", () => console.log(pi.getFlag("plan"), pi.getFlag("depth")));`;
+  const args = [...factory(world, body), "-p"];
+  expect((await world.run([...args, "--plan", "Go"])).stderr).toBe("true 1\n");
+  expect(world.requests[0]!.last).toBe("Go");
+  expect((await world.run([...args, "--depth", "3", "Go"])).stderr).toBe("false 3\n");
+  expect(await world.run([...args, "--plan", "--plna", "Go"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Unknown option '--plna'"),
+  });
+});
+
+test("a handler learns why its session opens and closes, and the old session is out of its reach afterwards", async () => {
+  const world = await createWorld();
+  const body = `for (const type of ["session_start", "session_shutdown"]) pi.on(type, ({ reason }) => console.log(type, reason));
+    globalThis.first ??= pi;
+    pi.registerCommand("stale", { handler: () => globalThis.first.appendEntry("late") });`;
+  const pi = drive(world, factory(world, body));
+  await pi.prompt("Go");
+  const { sessionFile } = await pi.ask("get_state");
+  await pi.ask("clone");
+  await pi.ask("new_session");
+  await pi.ask("switch_session", { sessionPath: sessionFile });
+  await pi.prompt("/stale");
+  expect(pi.errors()).toEqual([expect.stringContaining("uses a session that has ended")]);
+  const switches = ["fork", "new", "resume"].flatMap((reason) => [
+    `session_shutdown ${reason}`,
+    `session_start ${reason}`,
+  ]);
+  expect((await pi.end()).stderr.trim().split("\n")).toEqual([
+    "session_start startup",
+    ...switches,
+    "session_shutdown quit",
+  ]);
+});
+
+test("compact during a run waits for the next request, and reports back", async () => {
+  const world = await createWorld([bash("echo one"), bash("echo two")]);
+  const body = `pi.on("turn_end", ({ turnIndex }, ctx) => turnIndex === 1 &&
+    ctx.compact({ customInstructions: "keep the names", onComplete: ({ summary }) => console.log(summary) }));`;
+  expect(await world.run([...factory(world, body), "-p", "Go"])).toMatchObject({
+    code: 0,
+    stderr: "The work so far went as planned.\n",
+  });
+  expect(world.requests[2]).toMatchObject({ summary: true, last: expect.stringContaining("keep the names") });
+});

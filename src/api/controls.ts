@@ -1,3 +1,4 @@
+import type { SlashCommandInfo } from "../protocol/commands.ts";
 import type { Entry, Lane } from "../protocol/entries.ts";
 import type { AgentEvent, CompactionResult, EventOf } from "../protocol/events.ts";
 import type { CustomMessage, ImageBlock } from "../protocol/messages.ts";
@@ -8,6 +9,8 @@ import type { ToolDefinition } from "./model.ts";
 export interface Post {
   text: string;
   images?: ImageBlock[];
+  /** Whether a template or a skill that the text starts with is filled in. A command is never run. */
+  expands?: boolean;
   /** Logs it under a type of the extension's own. Without this it is a prompt, which the `input` hooks see. */
   custom?: Pick<CustomMessage, "customType" | "display" | "details">;
 }
@@ -40,7 +43,7 @@ export interface SessionControls {
   tools(): { tool: ToolDefinition; isOn: boolean }[];
   /** Switches the registered tools on or off, within what the user's flags and settings allow. */
   chooseTools(names: readonly string[]): void;
-  slashCommands(): { name: string; description?: string; owner: string }[];
+  slashCommands(): SlashCommandInfo[];
 }
 
 /** How extensions keep step with the run and with each other. */

@@ -115,10 +115,24 @@ export interface Cairn extends Coordination, Resources {
   onClose(cleanUp: (passage: Passage) => void | Promise<void>): void;
 }
 
+/** The values that the command line gave to the flags of extensions. */
+export type ExtensionFlags = Readonly<Record<string, string | boolean>>;
+
+export interface TrustQuestion {
+  /** The project. */
+  cwd: string;
+  mode: Mode;
+  ui: Pick<Ui, "interactive" | "ask" | "show">;
+}
+
 /** Set up once for each session. */
 export interface Extension {
   name: string;
-  setup(cairn: Cairn): void | Promise<void>;
+  setup(cairn: Cairn, flags?: ExtensionFlags): void | Promise<void>;
+  /** Its own flags. Asked only when the command line has one that Cairn doesn't know. */
+  flags?(this: void, cwd: string): Promise<Record<string, "boolean" | "string">>;
+  /** Asked before the user is, about a project that is not yet trusted. Unless remembered, it holds for one session. */
+  trust?(this: void, question: TrustQuestion): Promise<{ trusted: boolean; remember?: boolean } | undefined>;
   /** By name, as in `models.json`. They are stated and not added in `setup`, since the model is chosen before that. */
   providers?: Record<string, Provider>;
   /**

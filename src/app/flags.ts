@@ -107,8 +107,8 @@ type Parsed = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPosition
 export type Flags = Parsed["values"];
 
 /** Rewrites each flag as `--name=value`: aliases may be several letters long, and values may start with a dash. */
-function spelledOut(argv: readonly string[]): string[] {
-  const flags = Object.entries<Flag>(FLAGS);
+function spelledOut(argv: readonly string[], known: Record<string, Flag>): string[] {
+  const flags = Object.entries(known);
   const [rest, spelled, words] = [[...argv], [] as string[], [] as string[]];
   for (let word; (word = rest.shift()) !== undefined;) {
     const [name, flag] = flags.find(([long, { alias }]) => word === alias || word === `--${long}`) ?? [];
@@ -121,9 +121,16 @@ function spelledOut(argv: readonly string[]): string[] {
   return [...spelled, "--", ...words];
 }
 
-export function parseFlags(argv: readonly string[]): { flags: Flags; words: string[] } {
+export interface ParsedLine {
+  flags: Flags;
+  words: string[];
+}
+
+/** `more` are the flags of extensions. */
+export function parseFlags(argv: readonly string[], more?: Record<string, Flag>): ParsedLine {
+  const options = { ...more, ...FLAGS };
   try {
-    const { values, positionals } = parseArgs({ args: spelledOut(argv), options: FLAGS, allowPositionals: true });
+    const { values, positionals } = parseArgs({ args: spelledOut(argv, options), options, allowPositionals: true });
     return { flags: values, words: positionals };
   } catch (error) {
     throw new UsageError(`${messageOf(error).split(". ")[0]}. See cairn --help.`);

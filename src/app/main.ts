@@ -1,6 +1,7 @@
 import { EXIT_NEVER_STARTED, messageOf, UsageError } from "../protocol/outcome.ts";
 import { terminalText } from "../view/terminal-text.ts";
-import { oneOf, optionsOf, parseFlags } from "./flags.ts";
+import { oneOf, optionsOf, type ParsedLine, parseFlags } from "./flags.ts";
+import type { Options } from "./options.ts";
 import { print } from "./print.ts";
 import { serve } from "./serve.ts";
 import { subcommandIn, SUBCOMMANDS } from "./subcommands.ts";
@@ -8,8 +9,16 @@ import { launchOf } from "./workspace.ts";
 
 const isAtTerminal = (): boolean => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb";
 
+async function parse(argv: string[]): Promise<ParsedLine & Pick<Options, "extensionFlags">> {
+  try {
+    return parseFlags(argv);
+  } catch {
+    return (await import("./extension-flags.ts")).parseWithExtensions(argv);
+  }
+}
+
 async function run(argv: string[]): Promise<number> {
-  const { flags, words: all } = parseFlags(argv);
+  const { flags, words: all, extensionFlags } = await parse(argv);
   const named = subcommandIn(argv, all[0]);
   const words = named ? all.slice(1) : all;
   const mode = oneOf("mode", flags.mode, ["text", "json", "rpc"]) ?? "text";
@@ -18,8 +27,8 @@ async function run(argv: string[]): Promise<number> {
     throw new UsageError("--resume shows a list in the terminal UI. Here, use -c or --session.");
   const host = { mode: mode === "text" ? "print" : mode, interactive: mode === "rpc" } as const;
   const launch = isTui
-    ? launchOf({ ...optionsOf(flags), askTrust: true }, { mode: "tui", interactive: true })
-    : launchOf(optionsOf(flags), host);
+    ? launchOf({ ...optionsOf(flags), extensionFlags, askTrust: true }, { mode: "tui", interactive: true })
+    : launchOf({ ...optionsOf(flags), extensionFlags }, host);
 
   const stray = (["json", "id", "needs", "kind"] as const).find((name) => !named && flags[name] !== undefined);
   if (stray) throw new UsageError(`--${stray} goes with cairn tasks. See cairn --help.`);

@@ -1,4 +1,4 @@
-import type { Extension, Mode } from "../api/extension.ts";
+import type { Extension, ExtensionFlags, Mode } from "../api/extension.ts";
 import type { McpServerConfig } from "../protocol/mcp.ts";
 import type { ThinkingLevel } from "../protocol/models.ts";
 import type { ResourceKind } from "../protocol/resources.ts";
@@ -37,6 +37,7 @@ export interface Options {
   builtInTools?: boolean;
   /** Extensions, or the paths of their files, or packages. */
   extensions?: (Extension | string)[];
+  extensionFlags?: ExtensionFlags;
   /** Files or folders. */
   skills?: string[];
   prompts?: string[];

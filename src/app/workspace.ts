@@ -162,10 +162,22 @@ export class Workspace implements Connection {
 
   /** No extension is set up yet, so when the user trusts the project it can simply be assembled again. */
   private async setUp(assembled: Assembled, opened: OpenedLog, launch: Launch, before?: Assembled): Promise<void> {
-    const { undecided, agent: first } = assembled;
-    const isAsked = undecided && launch.askTrust && this.dialogs.interactive;
-    if (isAsked && (await (await import("./trust.ts")).askForTrust(launch.home, undecided, this.dialogs))) {
-      const trusted = await assemble(launch, opened, this.bus, before);
+    const { undecided, additions, agent: first } = assembled;
+    const { dialogs } = this;
+    const judges = additions.extensions.filter(({ trust }) => trust);
+    const ruling =
+      undecided && judges.length > 0
+        ? await (
+            await import("./trust-by-extension.ts")
+          ).askExtensions(judges, undecided, launch, first.kernel, dialogs)
+        : undefined;
+    const isAsked = undecided && !ruling && launch.askTrust && dialogs.interactive;
+    const isTrusted = isAsked
+      ? await (await import("./trust.ts")).askForTrust(launch.home, undecided, dialogs)
+      : ruling === "trusted" || ruling === "once";
+    if (isTrusted) {
+      const approval = ruling === "once" && { approve: true, cwd: first.kernel.env.cwd };
+      const trusted = await assemble(approval ? { ...launch, ...approval } : launch, opened, this.bus, before);
       trusted.agent.arrival = first.arrival;
       this.adopt(trusted);
     }

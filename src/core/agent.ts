@@ -31,6 +31,7 @@ interface Submission {
   /** Whether the `input` hooks see it. By default they see the user's. */
   isPrompt?: boolean;
   custom?: Post["custom"];
+  expands?: boolean;
 }
 
 /** What can be asked of one session. */
@@ -88,9 +89,9 @@ export class Agent {
   }
 
   async post(post: Post, lane: Lane | "aside" | undefined): Promise<void> {
-    const { text: message, images, custom } = post;
+    const { text: message, images, custom, expands } = post;
     if (lane === "aside") this.tell(postedMessageOf(this.kernel, post));
-    else await this.submit({ message, images }, { lane, origin: "extension", isPrompt: !custom, custom });
+    else await this.submit({ message, images }, { lane, origin: "extension", isPrompt: !custom, custom, expands });
   }
 
   /** Resolves when every input given so far has been accepted or refused. */
@@ -233,11 +234,11 @@ export class Agent {
 
   private async accept(given: Input, how: Submission): Promise<Disposition> {
     const { kernel } = this;
-    const { onlyQueue, origin = "user", isPrompt = origin === "user", custom } = how;
+    const { onlyQueue, origin = "user", isPrompt = origin === "user", expands = origin === "user", custom } = how;
     const lane = this.isIdle && !onlyQueue ? undefined : how.lane;
     const hooked = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
     if (hooked === "handled") return "handled";
-    const input = origin === "user" ? expanded(kernel.registry, hooked) : hooked;
+    const input = expands ? expanded(kernel.registry, hooked) : hooked;
     // A run that has been aborted would never deliver it.
     if (!this.isRunning || this.activity?.run?.isInterrupted) await this.activity?.ended;
     if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : input.message);

@@ -1,6 +1,7 @@
 import type { Coordination, SessionControls } from "../api/controls.ts";
 import type { Cairn } from "../api/extension.ts";
 import type { Agent } from "./agent.ts";
+import { commandsIn } from "./resources.ts";
 
 export function controlsFor(agent: Agent, owner: string): SessionControls {
   const { kernel } = agent;
@@ -30,7 +31,7 @@ export function controlsFor(agent: Agent, owner: string): SessionControls {
       return [...registry.tools.values()].map((tool) => ({ tool, isOn: on.has(tool.name) }));
     },
     chooseTools: (names) => prefix.chooseTools(names),
-    slashCommands: () => [...registry.slashCommands.values()].map(({ owner, value }) => ({ ...value, owner })),
+    slashCommands: () => commandsIn(registry),
   };
 }
 

@@ -26,15 +26,15 @@ async function load(
   if (isProjects && extension.name === GUARD) throw new Error("A project can't replace the guard.");
   if (extension.providers) await checkProviders(extension.providers, launch.home);
   return {
-    ...bound(extension),
+    ...bound(extension, launch),
     file: { info, isRequired: isRequired(info, launch), explain: (error) => explain(error, info.path) },
   };
 }
 
 /** It may be an instance of a class. */
-function bound(extension: Extension): Extension {
-  const { name, providers, host } = extension;
-  return { name, providers, setup: extension.setup.bind(extension), host };
+function bound(extension: Extension, { extensionFlags }: Launch): Extension {
+  const { name, providers, host, flags, trust } = extension;
+  return { name, providers, setup: (cairn) => extension.setup(cairn, extensionFlags), host, flags, trust };
 }
 
 /** Nobody would see the report, and the run would go on without what the user asked for by name. */
@@ -70,7 +70,9 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
       else if (off.delete(GUARD)) warn("The built-in guard is on, because an extension failed.");
     }
   }
-  extensions.push(...(launch.extensions ?? []).filter((given) => typeof given !== "string").map(bound));
+  extensions.push(
+    ...(launch.extensions ?? []).filter((given) => typeof given !== "string").map((given) => bound(given, launch)),
+  );
 
   const others = resources.filter(({ kind }) => kind !== "extensions");
   const found: Extension = { name: "resources", setup: (cairn) => cairn.addResources(others) };

@@ -8,7 +8,7 @@ import { type Raise, SOURCES } from "./events.ts";
 import type { ExecOptions } from "./exec.ts";
 import type { Link } from "./link.ts";
 import { sendersOf } from "./messages.ts";
-import { type Handler, logged } from "./shapes.ts";
+import { type Handler, logged, type PiFlag } from "./shapes.ts";
 import { toolRegistry } from "./tools.ts";
 
 interface Command {
@@ -42,7 +42,8 @@ function subscribe(link: Link, type: string, handler: Handler): () => void {
     const ctx = overrides ? (Object.setPrototypeOf(overrides, link.context) as object) : link.context;
     return isOn ? handler(Object.assign(fields, { type }), ctx) : undefined;
   };
-  link.register((cairn) => SOURCES[type]!(cairn, raise, link));
+  // pi asks for resources after session_start, whichever was registered first.
+  link.register((cairn) => SOURCES[type]!(cairn, raise, link), type === "resources_discover" ? "last" : "now");
   return () => void (isOn = false);
 }
 
@@ -59,8 +60,6 @@ function busOf(link: Link): object {
 
 export function apiOf(link: Link): object {
   const commands = new Map<string, Command>();
-  const flags = new Map<string, unknown>();
-  const sourceInfo = (path: string): object => ({ path, source: "cli", scope: "temporary", origin: "top-level" });
 
   function runOwnCommand(name: string, args: string): boolean {
     const command = commands.get(name);
@@ -83,8 +82,8 @@ export function apiOf(link: Link): object {
         cairn.addSlashCommand({ name, description, run: (args) => command.handler(args, link.context) }),
       );
     },
-    registerFlag: (name: string, flag: { default?: unknown }) => void flags.set(name, flag.default),
-    getFlag: (name: string) => flags.get(name),
+    registerFlag: (name: string, flag: PiFlag) => void link.flags.set(name, flag),
+    getFlag: (name: string) => link.flag(name),
     ...Object.fromEntries(FOR_THE_TERMINAL.map((name) => [name, () => void link.undrawn.add(name)])),
     ...sendersOf(link, runOwnCommand),
 
@@ -100,13 +99,7 @@ export function apiOf(link: Link): object {
     setSessionName: (name: string) => link.cairn.session.rename(name.trim()),
     setLabel: (entryId: string, label?: string) => link.cairn.session.label(entryId, label),
     getSettings: () => structuredClone(link.cairn.settings),
-    getCommands: () =>
-      link.cairn.session.slashCommands().map(({ name, description, owner }) => ({
-        name,
-        description,
-        source: "extension",
-        sourceInfo: sourceInfo(owner),
-      })),
+    getCommands: () => link.cairn.session.slashCommands(),
     getActiveTools: () => link.activeTools(),
     getAllTools: () =>
       link.cairn.session

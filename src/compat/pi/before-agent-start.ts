@@ -31,7 +31,9 @@ export const beforeAgentStart: Source = (cairn, raise, link) =>
       selectedTools: [...activeTools],
       skills: session
         .slashCommands()
-        .flatMap(({ name, description }) => (name.startsWith("skill:") ? { name: name.slice(6), description } : [])),
+        .flatMap(({ name, description, source }) =>
+          source === "skill" ? { name: name.replace("skill:", ""), description } : [],
+        ),
       sections: {},
       promptGuidelines: [],
       appendSystemPrompt: "",

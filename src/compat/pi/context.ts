@@ -71,14 +71,14 @@ function compactorOf(cairn: Cairn): (options?: CompactOptions) => void {
 }
 
 /** All that there is before a session exists. */
-export function screenContextOf(link: Link, screen: Screen, cwd: string): object {
-  return { cwd, mode: MODES[screen.mode], hasUI: screen.ui.interactive, ui: uiOf(link, screen) };
+export function screenContextOf(link: Link, screen: Screen): object {
+  return { cwd: link.cwd, mode: MODES[screen.mode], hasUI: screen.ui.interactive, ui: uiOf(link, screen) };
 }
 
 export function contextOf(link: Link, cairn: Cairn): object {
   const { session, ui } = cairn;
   const known = {
-    ...screenContextOf(link, cairn, cairn.env.cwd),
+    ...screenContextOf(link, cairn),
     get hasUI() {
       return ui.interactive;
     },
@@ -98,6 +98,7 @@ export function contextOf(link: Link, cairn: Cairn): object {
     abort: () => void session.abort(),
     hasPendingMessages: () => session.queued() > 0,
     shutdown: () => void session.whenIdle().then(() => ui.show({ method: "quit" })),
+    reload: async () => session.reload(),
     getContextUsage: () => session.contextUsage(),
     compact: compactorOf(cairn),
     getSystemPrompt: () => session.systemPrompt(),

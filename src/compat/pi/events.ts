@@ -53,6 +53,13 @@ export const SOURCES: Record<string, Source> = {
     cairn.onClose(async ({ cause, file }) => {
       await raise({ reason: cause === "process" ? "quit" : cause, targetSessionFile: file });
     }),
+  resources_discover: (cairn, raise) =>
+    cairn.hook("opened", async ({ cause }) => {
+      const answer = await raise({ cwd: cairn.env.cwd, reason: cause === "reload" ? cause : "startup" });
+      const paths = { skills: answer?.skillPaths, prompts: answer?.promptPaths, themes: answer?.themePaths };
+      const kinds = ["skills", "prompts", "themes"] as const;
+      await cairn.addResources(kinds.flatMap((kind) => (paths[kind] ?? []).map((path) => ({ kind, path }))));
+    }),
   session_before_switch: leaving(({ cause, file, fork }) =>
     fork ? undefined : { reason: cause, targetSessionFile: file },
   ),

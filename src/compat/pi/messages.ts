@@ -23,9 +23,9 @@ export function sendersOf(link: Link, runOwnCommand: (name: string, args: string
       const [, name, args = ""] = (expandPromptTemplates && /^\/(\S+)\s*(.*)/s.exec(post.text)) || [];
       if (name && runOwnCommand(name, args)) return;
       // Commands such as /permissions carry the user's authority.
-      if (session.slashCommands().some((command) => command.name === name))
+      if (session.slashCommands().some((command) => command.name === name && command.source === "extension"))
         throw link.unsupported(`running /${name}, which is not the extension's own, through pi.sendUserMessage`);
-      session.post(post, deliverAs === "steer" ? "steer" : "followUp");
+      session.post({ ...post, expands: expandPromptTemplates }, deliverAs === "steer" ? "steer" : "followUp");
     },
   };
 }

@@ -17,6 +17,11 @@ export interface Delivery {
   expandPromptTemplates?: boolean;
 }
 
+export interface PiFlag {
+  type: "boolean" | "string";
+  default?: boolean | string;
+}
+
 export interface PiResult extends Pick<ToolResult, "content" | "details" | "isError"> {
   terminate?: boolean;
 }
