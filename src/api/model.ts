@@ -22,6 +22,8 @@ export interface ModelRequest {
   messages: readonly ModelMessage[];
   thinkingLevel: ThinkingLevel;
   maxTokens: number;
+  /** Asks for a reply that holds a call, where that can be had without changing the prompt. */
+  needsCall?: boolean;
   /** Lets a hosted service route the request to the machine that holds its cache. */
   sessionId: string;
   signal: AbortSignal;

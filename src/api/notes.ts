@@ -2,6 +2,8 @@
 export interface Note {
   kind: string;
   text: string;
+  /** On a note that sends the model back to work: words alone are no answer. A server that can is asked to enforce that. */
+  needsCall?: boolean;
 }
 
 const TAG = /<(?=\/?cairn:)/g;

@@ -68,7 +68,11 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
   const window = new WindowKeeper(kernel);
   const deliver = (lane: Lane): number =>
     kernel.inbox.deliver(lane, ({ message, entryId }) => run.record(message, entryId));
-  const tell = (note: Note): void => run.recordNote(note.kind, tagged(note));
+  let needsCall = false;
+  const tell = (note: Note): void => {
+    run.recordNote(note.kind, tagged(note));
+    needsCall = note.needsCall === true;
+  };
   let isFresh = !kernel.conversation.compaction && kernel.conversation.messages.every(({ role }) => role === "user");
   let isBriefed = false;
   let nudges = 0;
@@ -91,7 +95,8 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     run.beginTurn();
     await run.followed();
     const request = requestOf(kernel, kernel.conversation.messages, maxTokens, signal);
-    const received = await requestReply(kernel.models, request, kernel);
+    const received = await requestReply(kernel.models, Object.assign(request, { needsCall }), kernel);
+    needsCall = false;
     const { message: reply, fault } = window.examine(received);
     run.recordReply(reply);
 

@@ -5,6 +5,7 @@ import { isPending, nextTask } from "./graph.ts";
 import { nudge } from "./nudge.ts";
 import { withoutNoise } from "./progress.ts";
 import { reportOn, vouches } from "./report.ts";
+import { suspectOf } from "./suspects.ts";
 import type { Work } from "./work.ts";
 import { counted, describeResult, describeTask, doneCall, oneLine } from "./words.ts";
 
@@ -12,7 +13,7 @@ import { counted, describeResult, describeTask, doneCall, oneLine } from "./word
 interface Lack {
   /** For the user, and for the model. */
   reason: string;
-  push: string;
+  push(signal: AbortSignal): string | Promise<string>;
   /** Asking counts as a push. */
   allowsPush(): boolean;
 }
@@ -42,7 +43,7 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
   const { fingerprint } = await work.cairn.env.project.scan(signal);
   return {
     reason: count,
-    push: `Not done: ${count}. Do this one now, then call ${doneCall(next.id)}.\n${describeTask(next)}`,
+    push: () => `Not done: ${count}. Do this one now, then call ${doneCall(next.id)}.\n${describeTask(next)}`,
     allowsPush: () => work.progress.tasks.allowsPush(doneIds(work), fingerprint),
   };
 }
@@ -57,12 +58,17 @@ function failingCheck(work: Work, remark: string): Lack | undefined {
   const situation = `${doneIds(work).length} ${withoutNoise(result?.output ?? "")}`;
   const allowsPush = (): boolean => work.progress.checks.allowsPush(mended(work), situation);
   // Only a check that was added while the others ran has no result.
-  if (!result) return { reason: "A check has not been run", push: "Not done: the checks have changed.", allowsPush };
+  if (!result)
+    return { reason: "A check has not been run", push: () => "Not done: the checks have changed.", allowsPush };
   const command = `\`${oneLine(result.evidence.command)}\``;
   const others = unmet.length > 1 ? ` ${counted(unmet.length - 1, "other check")} must pass too.` : "";
   return {
     reason: failed ? `${command} ${describeResult(failed.evidence)}` : `Files keep changing while ${command} runs`,
-    push: `${remark}Not done: ${work.explain(result)}\nFind the cause and fix it now. Leave the check as it is.${others}`,
+    async push(signal) {
+      const explained = work.explain(result);
+      const suspect = failed ? await suspectOf(explained, work.cairn, work.room.measure, signal) : "";
+      return `${remark}Not done: ${explained}${suspect}\nFind the cause and fix it now. Leave the check as it is.${others}`;
+    },
     allowsPush,
   };
 }
@@ -96,7 +102,7 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const obstacle = gaveUp ?? stuckOn;
   const limit = run.spent ?? (open && !work.hasTool ? "the model has no task tool" : undefined);
   if (lack && obstacle === undefined && !limit && lack.allowsPush())
-    return { kind: "gate", text: work.withWayOut(lack.push) };
+    return { kind: "gate", text: work.withWayOut(await lack.push(signal)), needsCall: work.hasTool };
 
   if (open) await runChecks(work, signal);
   if (obstacle !== undefined) return ending(work, "blocked", oneLine(obstacle));

@@ -1,6 +1,6 @@
 // OpenAI's Chat Completions, as llama.cpp, Ollama, LM Studio, vLLM, SGLang and most hosted services speak it.
 import type { ChatCompletionCreateParamsStreaming as Body } from "openai/resources/chat/completions";
-import type { ModelRequest } from "../../api/model.ts";
+import { type Access, type Adapter, ModelError, type ModelRequest, type ReplyStream } from "../../api/model.ts";
 import { adapterFor, bearer } from "../adapter.ts";
 import { type Fields, samplingOf } from "../options.ts";
 import { wireMessages } from "./messages.ts";
@@ -8,7 +8,7 @@ import { type Quirks, quirksOf } from "./quirks.ts";
 import { CompletionDecoder } from "./reply.ts";
 import { thinkingFields } from "./thinking.ts";
 
-export const stream = adapterFor<Quirks>({
+const send = adapterFor<Quirks>({
   quirksOf,
   path: (base) => base.replace(/(\/chat\/completions)?$/, "/chat/completions"),
   keyHeaders: bearer,
@@ -17,6 +17,26 @@ export const stream = adapterFor<Quirks>({
   options,
   decoder: (peer, quirks) => new CompletionDecoder(peer, quirks),
 });
+
+const insistsOnCall = ({ needsCall, thinkingLevel }: ModelRequest): boolean =>
+  // Many servers refuse that together with thinking, or then skip the thinking.
+  needsCall === true && thinkingLevel === "off";
+
+/** No list says which servers know `tool_choice`, so one that refuses the request is asked again without it. */
+async function* insisting(request: ModelRequest, access: Access): ReplyStream {
+  let hasBegun = false;
+  try {
+    for await (const parts of send(request, access)) {
+      hasBegun = true;
+      yield parts;
+    }
+  } catch (error) {
+    if (hasBegun || !(error instanceof ModelError) || error.fault.kind !== "refused") throw error;
+    yield* send({ ...request, needsCall: false }, access);
+  }
+}
+
+export const stream: Adapter = (request, access) => (insistsOnCall(request) ? insisting : send)(request, access);
 
 function head({ model, system, tools }: ModelRequest, quirks: Quirks): Omit<Body, "stream"> {
   const definitions: Body["tools"] = tools.map(({ name, description, parameters }) => ({
@@ -38,6 +58,7 @@ function options(request: ModelRequest, quirks: Quirks): Partial<Body> & Fields 
   const kwargs = [thinking.chat_template_kwargs, params.chat_template_kwargs].filter(Boolean);
   return {
     stream_options: quirks.supportsUsageInStreaming ? { include_usage: true } : undefined,
+    tool_choice: insistsOnCall(request) ? "required" : undefined,
     store: quirks.supportsStore ? false : undefined,
     prompt_cache_key: quirks.promptCacheKeyMode === "enabled" ? sessionId : undefined,
     tool_stream: quirks.zaiToolStream && request.tools.length > 0 ? true : undefined,
