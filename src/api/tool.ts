@@ -86,6 +86,9 @@ export interface Action {
   preview(): Promise<string | undefined>;
 }
 
+/** Thrown by a tool that may have acted, and can't tell. */
+export class OutcomeUnknown extends Error {}
+
 export function textResult(text: string, rest: Omit<ToolResult, "content"> = {}): ToolResult {
   return { content: [{ type: "text", text }], ...rest };
 }

@@ -12,6 +12,7 @@ import { tasks } from "../features/tasks/index.ts";
 import { undo } from "../features/undo/index.ts";
 import { bashTool } from "../tools/bash.ts";
 import { fileTools } from "../tools/file-tools.ts";
+import { configuredServers } from "./mcp/extension.ts";
 import type { Launch } from "./options.ts";
 import { termsOf } from "./tasks-terms.ts";
 
@@ -44,7 +45,7 @@ async function kit(launch: Launch, trustedFolder: string | undefined): Promise<E
 export async function extensionsFor(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
   const terms = termsOf(launch);
   // Before forgiveness, which would refuse the calls that `mcp` knows how to mend.
-  const reach = launch.mcp === false ? [] : [mcp];
+  const reach = launch.mcp === false ? [] : [mcp, configuredServers(launch, trustedFolder)];
   const features = launch.kit
     ? []
     : [...reach, forgiveness, subagents, tasks(terms), compaction(), jobs(), notify(onHost), undo()];

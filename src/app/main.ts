@@ -1,17 +1,17 @@
 import { EXIT_NEVER_STARTED, messageOf, UsageError } from "../protocol/outcome.ts";
 import { terminalText } from "../view/terminal-text.ts";
-import { oneOf, optionsOf, type ParsedLine, parseFlags } from "./flags.ts";
+import { oneOf, optionsOf, type ParsedLine } from "./flags.ts";
 import type { Options } from "./options.ts";
 import { print } from "./print.ts";
 import { serve } from "./serve.ts";
-import { subcommandIn, SUBCOMMANDS } from "./subcommands.ts";
+import { parseCommandLine, subcommandIn, SUBCOMMANDS } from "./subcommands.ts";
 import { launchOf } from "./workspace.ts";
 
 const isAtTerminal = (): boolean => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== "dumb";
 
 async function parse(argv: string[]): Promise<ParsedLine & Pick<Options, "extensionFlags">> {
   try {
-    return parseFlags(argv);
+    return parseCommandLine(argv);
   } catch {
     return (await import("./extension-flags.ts")).parseWithExtensions(argv);
   }

@@ -1,4 +1,4 @@
-import type { Flags } from "./flags.ts";
+import { type Flags, parseFlags } from "./flags.ts";
 import type { Launch } from "./options.ts";
 
 export interface Invocation {
@@ -12,6 +12,8 @@ export interface Subcommand {
   /** What follows the name in `--help`. */
   usage?: string;
   help: string;
+  /** All that follows its name reaches it unparsed, as words. */
+  hasOwnFlags?: boolean;
   /** `run` resolves with the exit code. */
   load(): Promise<{ run(this: void, invocation: Invocation): Promise<number> }>;
 }
@@ -34,6 +36,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   },
   resume: { help: "Carry on with a run that was cut short, or with open tasks", load: () => import("./resume.ts") },
   undo: { usage: "[number] [--yes]", help: "Put back what the last run changed", load: () => import("./undo.ts") },
+  mcp: {
+    usage: "add|list|remove|login|logout",
+    help: "Manage MCP servers; see cairn mcp --help",
+    hasOwnFlags: true,
+    load: () => import("./mcp/command.ts"),
+  },
   web: { usage: "[--port N] [--no-open]", help: "Open Cairn in the browser", load: () => import("./web.ts") },
   acp: { help: "Serve an editor over the Agent Client Protocol", load: () => import("./acp.ts") },
   setup: {
@@ -60,4 +68,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
 export function subcommandIn(argv: readonly string[], word: string = ""): Subcommand | undefined {
   const isPrompt = argv.slice(0, argv.indexOf(word)).some((earlier) => ["-p", "--print", "--"].includes(earlier));
   return !isPrompt && Object.hasOwn(SUBCOMMANDS, word) ? SUBCOMMANDS[word] : undefined;
+}
+
+export function parseCommandLine(argv: readonly string[]): ReturnType<typeof parseFlags> {
+  const end = argv.findIndex((word) => subcommandIn(argv, word)?.hasOwnFlags) + 1;
+  if (end === 0) return parseFlags(argv);
+  const { flags, words } = parseFlags(argv.slice(0, end));
+  const isOwn = words.length === 1 && words[0] === argv[end - 1];
+  return isOwn ? { flags, words: [...words, ...argv.slice(end)] } : parseFlags(argv);
 }

@@ -18,6 +18,7 @@ import { projectJournal } from "../system/journal.ts";
 import { createProject } from "../system/project/project.ts";
 import { createSandbox } from "../system/sandbox/sandbox.ts";
 import { chooseModel } from "./model-choice.ts";
+import { previewPanel } from "./mcp/preview.ts";
 import type { Launch } from "./options.ts";
 
 /** It is the same for every session, and probing for it blocks. */
@@ -50,7 +51,7 @@ async function panelsFor(home: string, { id, cwd, file }: SessionRecord): Promis
 /** `launch` is what the child would be started with. */
 export async function previewOf(launch: Launch, record: SessionRecord): Promise<Preview> {
   const [{ home }, { cwd, entries }] = [launch, record];
-  const { settings } = await loadSettings(home, cwd, launch.approve);
+  const { settings, project } = await loadSettings(home, cwd, launch.approve);
   protection ??= createSandbox({ cwd, home, outputs: home }, launch.sandbox === false ? "off" : "on").protection();
   return {
     ...(await modelOf(launch, settings, entries)),
@@ -59,6 +60,8 @@ export async function previewOf(launch: Launch, record: SessionRecord): Promise<
       protection: inForce(protection),
       reviewer: settings.reviewModel,
     },
-    panels: launch.kit ? [] : await panelsFor(home, record),
+    panels: launch.kit
+      ? []
+      : [...((await panelsFor(home, record)) ?? []), ...(await previewPanel({ ...launch, cwd }, project))],
   };
 }

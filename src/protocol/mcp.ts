@@ -19,6 +19,7 @@ export const MCP_SERVER_SCHEMA = Type.Object({
       clientId: text,
       clientSecret: text,
       clientName: text,
+      clientMetadataUrl: text,
       clientRegistration: Type.Optional(Type.Enum(["auto", "dcr"])),
       scope: text,
       callbackPort: Type.Optional(Type.Integer({ minimum: 1, maximum: 65_535 })),

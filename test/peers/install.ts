@@ -15,6 +15,7 @@ const isWindows = process.platform === "win32";
 const nodePackage = join(folder, "node_modules", `node-${isWindows ? "win" : process.platform}-${process.arch}`);
 
 export const PI_PACKAGE = join(folder, "node_modules", "@earendil-works", "pi-coding-agent");
+export const CONFORMANCE = join(folder, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
 export const PI = join(PI_PACKAGE, "dist/bundle/cli.js");
 
 /** Where no Node is pinned for the platform, the tests' own must be new enough for pi. */

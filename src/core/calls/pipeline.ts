@@ -1,6 +1,6 @@
 // The one path of every tool call: prepare, validate, freeze, authorize, log the intent, execute.
 import type { Call, Ruling } from "../../api/hooks.ts";
-import { type Action, textResult, type Tool, type ToolResult } from "../../api/tool.ts";
+import { type Action, OutcomeUnknown, textResult, type Tool, type ToolResult } from "../../api/tool.ts";
 import type { CallOutcome, ToolCall } from "../../protocol/messages.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { mismatchOf } from "../../protocol/schema.ts";
@@ -159,7 +159,7 @@ export async function execute(kernel: Kernel, ready: Ready, signal: AbortSignal,
       if (!Array.isArray(result?.content)) throw new Error(`The tool ${tool.name} returned no content.`);
       return { call, action, outcome: result.isError ? "failed" : "succeeded", result: keys.hide({ ...result }) };
     } catch (error) {
-      return ended(ready, "failed", keys.hide(messageOf(error)));
+      return ended(ready, error instanceof OutcomeUnknown ? "unknown" : "failed", keys.hide(messageOf(error)));
     }
   }
 }

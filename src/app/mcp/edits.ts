@@ -1,0 +1,50 @@
+// Changes mcp.json, and keeps its comments and its other entries.
+import { dirname, join } from "node:path";
+import { withChanges } from "../../config/json-edit.ts";
+import { readTextFile } from "../../config/json-file.ts";
+import { withoutKey } from "../../config/json-remove.ts";
+import { entriesOf, faultIn, MCP_FILE, serverName } from "../../config/mcp-file.ts";
+import { loadSettings } from "../../config/settings.ts";
+import { contentOf, recordTrust } from "../../config/trust.ts";
+import type { McpServerConfig } from "../../protocol/mcp.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import { createFiles } from "../../system/files.ts";
+import { alone, writePrivately } from "../../system/private-file.ts";
+import type { Launch } from "../options.ts";
+
+type Place = { file: string; key: string };
+type Edit = (text: string, entries: Record<string, unknown>) => string;
+
+/** The user's own edit doesn't cost a project its trust, nor does it win trust for anything else in the folder. */
+function edit({ home, cwd }: Launch, file: string, change: Edit): Promise<void> {
+  const [userFile, folder] = [join(home, MCP_FILE), dirname(file)];
+  return alone(userFile, async () => {
+    const { project } = file === userFile ? {} : await loadSettings(home, cwd, undefined);
+    const entries = await entriesOf(file);
+    writePrivately(file, change((await readTextFile(file)) || "{}\n", entries));
+    if (file !== userFile && !project?.waiting.length)
+      await recordTrust(home, createFiles(cwd), folder, { digest: contentOf(folder).digest, trusted: true });
+  });
+}
+
+export async function addServer(launch: Launch, file: string, name: string, config: McpServerConfig): Promise<void> {
+  if (!name || serverName(name) !== name)
+    throw new UsageError("A server's name can hold only letters, digits, _ and -.");
+  const fault = faultIn(JSON.parse(JSON.stringify(config)));
+  if (fault) throw new UsageError(`${name} was not added: ${fault}.`);
+  await edit(launch, file, (text) => withChanges(text, [[["mcpServers", name], config]]));
+}
+
+export function removeServer(launch: Launch, { file, key: name }: Place): Promise<void> {
+  return edit(launch, file, (text, entries) => {
+    const key = Object.keys(entries).find((written) => written === name || serverName(written) === name);
+    if (key === undefined) throw new UsageError(`There is no server "${name}" in ${file}.`);
+    return withoutKey(text, ["mcpServers", key]);
+  });
+}
+
+export function enableServer(launch: Launch, { file, key }: Place, isEnabled: boolean): Promise<void> {
+  return edit(launch, file, (text) =>
+    withChanges(withoutKey(text, ["mcpServers", key, "disabled"]), [[["mcpServers", key, "enabled"], isEnabled]]),
+  );
+}

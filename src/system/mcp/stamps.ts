@@ -1,0 +1,16 @@
+import { statSync } from "node:fs";
+
+function stampOf(path: string): string {
+  try {
+    const { ctimeMs, size, ino } = statSync(path);
+    return `${ctimeMs} ${size} ${ino}`;
+  } catch {
+    return "";
+  }
+}
+
+/** Returns a function that names the first of these files to have changed since now. */
+export function watchForChange(paths: string[]): () => string | undefined {
+  const stamps = paths.map(stampOf);
+  return () => paths.find((path, at) => stampOf(path) !== stamps[at]);
+}
