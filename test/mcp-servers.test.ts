@@ -8,6 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { awkwardServer, everything, everythingOnHttp, resultsOf, use, worldWith } from "./support/mcp.ts";
 import { call, type Reply, say } from "./support/model.ts";
 import { until, writeFiles } from "./support/scratch.ts";
+import { agents, family } from "./support/subagents.ts";
 
 const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
 const isRunning = (pid: number) =>
@@ -266,4 +267,12 @@ test("a launcher in the user's entry does not run what the project holds, unless
   expect(servers.map(({ error }: any) => error)).toEqual(
     matching(/No module named local_server/, /ran from the project/, /project\/a\.zip/),
   );
+});
+
+test("a subagent that starts a server leaves it running for its parent", async () => {
+  const server = awkwardServer();
+  const script = family([agents({ prompt: "Grow it" }), use("x.grown")], { Grow: [use("x.grow")] });
+  const world = await worldWith({ x: server.entry }, script);
+  expect(resultsOf(await world.runJson(["Go."])).at(-1)).toBe("succeeded: grown ran");
+  expect(server.pids()).toHaveLength(1);
 });

@@ -1,5 +1,5 @@
 // Changes mcp.json, and keeps its comments and its other entries.
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { withChanges } from "../../config/json-edit.ts";
 import { readTextFile } from "../../config/json-file.ts";
 import { withoutKey } from "../../config/json-remove.ts";
@@ -17,13 +17,17 @@ type Edit = (text: string, entries: Record<string, unknown>) => string;
 
 /** The user's own edit doesn't cost a project its trust, nor does it win trust for anything else in the folder. */
 function edit({ home, cwd }: Launch, file: string, change: Edit): Promise<void> {
-  const [userFile, folder] = [join(home, MCP_FILE), dirname(file)];
+  const userFile = join(home, MCP_FILE);
   return alone(userFile, async () => {
     const { project } = file === userFile ? {} : await loadSettings(home, cwd, undefined);
     const entries = await entriesOf(file);
     writePrivately(file, change((await readTextFile(file)) || "{}\n", entries));
-    if (file !== userFile && !project?.waiting.length)
-      await recordTrust(home, createFiles(cwd), folder, { digest: contentOf(folder).digest, trusted: true });
+    if (file === userFile || project?.waiting.length) return;
+    const { scope } = (await loadSettings(home, cwd, false)).project!;
+    await recordTrust(home, createFiles(cwd), scope.base, {
+      digest: (await contentOf(scope, home)).digest,
+      trusted: true,
+    });
   });
 }
 

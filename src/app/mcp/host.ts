@@ -5,6 +5,7 @@ import packageJson from "../../../package.json" with { type: "json" };
 import type { McpHost, McpServer } from "../../api/mcp.ts";
 import { noteKey } from "../../config/keys.ts";
 import { MCP_FILE, readServers } from "../../config/mcp-file.ts";
+import { loadSettings } from "../../config/settings.ts";
 import { proxyAgent, proxyFor } from "../../models/proxy.ts";
 import { hold } from "../../system/mcp/link.ts";
 import type { Wiring } from "../../system/mcp/plan.ts";
@@ -13,10 +14,12 @@ import { noteSecretsOf, planOf } from "./plan.ts";
 import { scriptsOf } from "./program.ts";
 
 /** Asked at each reading, since the folder may have changed since the session began. */
-async function projectFile({ home, approve }: Launch, trustedFolder: string | undefined): Promise<string | undefined> {
+async function projectFile(
+  { home, cwd, approve }: Launch,
+  trustedFolder: string | undefined,
+): Promise<string | undefined> {
   if (!trustedFolder || !existsSync(join(trustedFolder, MCP_FILE))) return undefined;
-  const isTrusted =
-    approve ?? (await (await import("../../config/trust.ts")).standingOf(home, trustedFolder)) === "trusted";
+  const isTrusted = (await loadSettings(home, cwd, approve)).project?.standing === "trusted";
   return isTrusted ? join(trustedFolder, MCP_FILE) : undefined;
 }
 

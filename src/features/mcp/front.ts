@@ -6,7 +6,7 @@ import type { McpCommand } from "./commands.ts";
 const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
 
 /** Makes the user's MCP servers into tool servers, and lets the user manage them. */
-export function mcpServers(hasAny: boolean, hostFor: (cairn: Cairn) => Promise<McpHost>): Extension {
+export function mcpServers(hasAny: () => boolean, hostFor: (cairn: Cairn) => Promise<McpHost>): Extension {
   return {
     name: "mcp-servers",
     async setup(cairn) {
@@ -21,7 +21,7 @@ export function mcpServers(hasAny: boolean, hostFor: (cairn: Cairn) => Promise<M
         fields: {},
         run: async (command) => (await commands()).run(cairn, await servers(), command),
       });
-      if (hasAny) await (await servers()).start();
+      if (hasAny()) await (await servers()).start();
     },
   };
 }
