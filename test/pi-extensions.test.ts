@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bash, call, say } from "./support/model.ts";
-import { allowing, drive, systemOf, toolsOf } from "./support/pi-extensions.ts";
+import { allowing, drive, resetsIn, systemOf, toolsOf } from "./support/pi-extensions.ts";
 import { until } from "./support/scratch.ts";
 import { agents, family, requestsOf } from "./support/subagents.ts";
 import { createWorld, type World } from "./support/world.ts";
@@ -263,4 +263,12 @@ test("compact during a run waits for the next request, and reports back", async 
     stderr: "The work so far went as planned.\n",
   });
   expect(world.requests[2]).toMatchObject({ summary: true, last: expect.stringContaining("keep the names") });
+});
+
+test("the system prompt can be read at session_start, which costs no reset", async () => {
+  const world = await createWorld([], { files: { "AGENTS.md": "Use tabs." } });
+  const args = factory(world, `pi.on("session_start", (_, ctx) => console.log(ctx.getSystemPrompt()));`);
+  await world.run([...args, "-p", "One"]);
+  expect((await world.run([...args, "-c", "-p", "Two"])).stderr).toBe(`${systemOf(world.requests[1])}\n`);
+  expect(resetsIn(world)).toEqual(["start"]);
 });

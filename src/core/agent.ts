@@ -73,6 +73,16 @@ export class Agent {
     return this.activity?.run?.isOver ?? false;
   }
 
+  /** Tells the extensions that all of them are set up. */
+  async open(): Promise<void> {
+    const { registry, prefix } = this.kernel;
+    if (registry.handlers("opened").length === 0) return;
+    // They may read the system prompt. Whatever keeps it from being built refuses the first prompt too.
+    await this.kernel.refreshPrefix().catch(() => {});
+    prefix.forget();
+    await registry.ask("opened", () => [this.arrival]);
+  }
+
   /** Starts a run. If one is under way, the input waits in `lane`; `onlyQueue` makes it wait in any case. */
   async submit(input: Input, how: Submission = {}): Promise<Disposition> {
     const { origin = "user", onlyQueue } = how;

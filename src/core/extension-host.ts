@@ -132,5 +132,5 @@ export async function installExtensions(
     return cairn;
   }
   for (const extension of extensions) await install(agent.kernel, extension, cairnFor);
-  await registry.ask("opened", () => [agent.arrival]);
+  await agent.open();
 }

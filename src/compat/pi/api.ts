@@ -64,9 +64,10 @@ export function apiOf(link: Link): object {
   function runOwnCommand(name: string, args: string): boolean {
     const command = commands.get(name);
     if (!command) return false;
+    const { ui } = link.cairn;
     // Nothing waits for it: it may reload the session, which waits for the handler that sent it.
     (async () => command.handler(args, link.context))().catch((error: unknown) =>
-      link.cairn.ui.show({ method: "notify", message: `/${name}: ${messageOf(error)}`, notifyType: "error" }),
+      ui.show({ method: "notify", message: `/${name}: ${messageOf(error)}`, notifyType: "error" }),
     );
     return true;
   }

@@ -40,7 +40,8 @@ export class Prefix {
     const parts = await this.registry.ask("instructions", () => [room]);
     this.instructions = parts.filter(Boolean).join("\n\n");
     this.builtFor = { model, room: room.tokens, revision };
-    this.compose(cause, model);
+    // A run's own system prompt stays the cause, if the instructions are built again before it is logged.
+    this.compose(this.replacement === undefined ? cause : (this.unlogged?.cause ?? cause), model);
   }
 
   /** Puts another text in place of the instructions, or with nothing, puts them back. */
@@ -61,6 +62,11 @@ export class Prefix {
   chooseTools(names: readonly string[]): void {
     this.switches = new Map([...this.registry.tools.keys()].map((name) => [name, names.includes(name)]));
     this.registry.revision++;
+  }
+
+  /** What has been built was only for show, so the first request's prefix is built, and its cause found, afresh. */
+  forget(): void {
+    this.builtFor = undefined;
   }
 
   branched(): void {
