@@ -2,7 +2,6 @@ import { readdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { expandTilde } from "../config/home.ts";
 import type { Machine, Setup } from "../hosts/terminal/surroundings.ts";
-import type { Flags } from "./flags.ts";
 import { copy, editOutside, paste } from "./terminal-programs.ts";
 import { readThemes } from "./terminal-themes.ts";
 import { completeFile } from "./web-files.ts";
@@ -33,7 +32,7 @@ async function setupFor(workspace: Workspace): Promise<Setup> {
   });
 }
 
-export function machineOf(workspace: Workspace, flags: Flags): Machine {
+export function machineOf(workspace: Workspace): Machine {
   const { launch } = workspace;
   const cwd = (): string => workspace.agent.kernel.env.cwd;
   const stored = new StoredSessions(launch, launch.sessionDir ?? workspace.agent.kernel.settings.sessionDir);
@@ -54,7 +53,7 @@ export function machineOf(workspace: Workspace, flags: Flags): Machine {
     editOutside: (text) => editOutside(text, workspace.agent.kernel.settings.externalEditor),
     copy,
     paste,
-    themes: () => readThemes(workspace, flags),
+    themes: () => readThemes(workspace),
     saveSettings: async (values) => (await import("./setup/save.ts")).saveSettings(launch.home, values),
     setup: () => setupFor(workspace),
   };

@@ -1,14 +1,11 @@
-// Finds and reads theme files.
+// Reads the theme files that the session has found.
 import { readdirSync, statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { expandTilde } from "../config/home.ts";
+import { basename, join } from "node:path";
 import { readJsonFile } from "../config/json-file.ts";
-import { loadSettings } from "../config/settings.ts";
 import type { Machine, ThemeColours } from "../hosts/terminal/surroundings.ts";
+import type { Connection } from "../protocol/connection.ts";
 import { messageOf } from "../protocol/outcome.ts";
 import { Type } from "../protocol/type.ts";
-import type { Flags } from "./flags.ts";
-import type { Workspace } from "./workspace.ts";
 
 const COLOURS = Type.Record(Type.String(), Type.Union([Type.String(), Type.Integer({ minimum: 0, maximum: 255 })]));
 const THEME_FILE = Type.Object({ name: Type.Optional(Type.String()), vars: Type.Optional(COLOURS), colors: COLOURS });
@@ -34,23 +31,13 @@ function filesAt(path: string): string[] {
   return readdirSync(path).flatMap((name) => (name.endsWith(".json") ? join(path, name) : []));
 }
 
-async function usualPlaces({ launch, agent }: Workspace): Promise<string[]> {
-  const { settings, project } = await loadSettings(launch.home, agent.kernel.env.cwd, launch.approve);
-  const folders = [launch.home, ...(project?.standing === "trusted" ? [project.folder] : [])];
-  const places = folders.flatMap((folder) =>
-    ["themes", ...(settings.themes ?? [])].map((path) => resolve(folder, expandTilde(path))),
-  );
-  return places.filter((path) => statSync(path, { throwIfNoEntry: false }));
-}
-
-/** Of two with one name, the later is used. */
-export async function readThemes(workspace: Workspace, flags: Flags): ReturnType<Machine["themes"]> {
-  const named = (flags.theme ?? []).map((path) => resolve(workspace.launch.cwd, expandTilde(path)));
-  const places = [...(flags["no-themes"] ? [] : await usualPlaces(workspace)), ...named];
+/** Of two with one name, the first is used. */
+export async function readThemes(connection: Connection): ReturnType<Machine["themes"]> {
+  const { resources } = await connection.send({ type: "get_resources" });
   const [themes, problems] = [new Map<string, ThemeColours>(), [] as string[]];
-  for (const file of places.flatMap(filesAt))
+  for (const file of resources.flatMap(({ kind, path }) => (kind === "themes" ? filesAt(path) : [])))
     await readTheme(file).then(
-      (theme) => themes.set(...theme),
+      ([name, colours]) => themes.set(name, themes.get(name) ?? colours),
       (error: unknown) => problems.push(messageOf(error)),
     );
   return { themes, problems };

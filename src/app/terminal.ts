@@ -68,7 +68,7 @@ export async function serveTerminal(
       ...(await readKeys(join(workspace.launch.home, "keybindings.json"))),
     }),
     resumeCommand: () => resumeCommand(workspace, flags),
-    machine: lazy(async () => (await import("./terminal-machine.ts")).machineOf(workspace, flags)),
+    machine: lazy(async () => (await import("./terminal-machine.ts")).machineOf(workspace)),
   };
   // Left to itself, this signal would end the process with the terminal still raw.
   if (process.platform !== "win32") process.on("SIGQUIT", () => process.exit(128 + constants.signals.SIGQUIT));

@@ -1,3 +1,4 @@
+import type { DialogAnswer } from "../../protocol/dialogs.ts";
 import type { NumberedEvent } from "../../protocol/events.ts";
 import { reduce } from "../../view/reduce.ts";
 import { isAtWork } from "../../view/subagents.ts";
@@ -28,9 +29,11 @@ export class Attendant {
     reduce(ui.view, event);
     ui.follow(event);
     if (event.type === "agent_start") void ui.prose.load();
+    // That is also how a reload ends.
+    if (event.type === "session_changed") ui.attempt(() => ui.readPreferences());
     if (event.type === "extension_ui_closed" && event.id === this.asked?.id) this.asked.withdrawn.abort();
     if (event.type === "extension_ui_request") {
-      if (event.method === "set_editor_text") ui.setDraft(event.text);
+      if (event.method === "set_editor_text") ui.attempt(() => ui.setDraft(event.text));
       if (event.method === "setLook" && "theme" in event.look) ui.attempt(() => ui.useTheme());
       if (event.method === "quit") ui.quit();
     }
@@ -68,14 +71,15 @@ export class Attendant {
     const { view, screen, connection } = this.ui;
     const dialog = view.dialogs[0]!;
     const { id, withdrawn } = (this.asked = { id: dialog.id, withdrawn: new AbortController() });
+    // The user may have walked away.
+    if (dialog.toolCallId) screen.tui.terminal.write("\x07");
+    let answer: DialogAnswer = {};
     try {
-      // The user may have walked away.
-      if (dialog.toolCallId) screen.tui.terminal.write("\x07");
-      const answer = await (await import("./dialogs.ts")).askDialog(screen, dialog, withdrawn.signal);
-      if (!withdrawn.signal.aborted) await connection.send({ type: "extension_ui_response", id, ...answer });
+      answer = await (await import("./dialogs.ts")).askDialog(screen, dialog, withdrawn.signal);
     } finally {
+      if (!withdrawn.signal.aborted) await connection.send({ type: "extension_ui_response", id, ...answer });
       this.asked = undefined;
+      this.attend();
     }
-    this.attend();
   }
 }

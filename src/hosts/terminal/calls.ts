@@ -3,6 +3,7 @@ import { textOf } from "../../protocol/messages.ts";
 import type { ItemOf } from "../../protocol/view.ts";
 import { CALL_STATES, describeCall } from "../../view/describe.ts";
 import { linesOfPatch } from "../../view/patch.ts";
+import { drawBody } from "./body.ts";
 import { diffCount, drawDiff } from "./diff.ts";
 import { keyOf } from "./keys.ts";
 import { bold, mark, muted, paint, toned } from "./paint.ts";
@@ -21,6 +22,11 @@ const INDENT = "   ";
 
 const more = (n: number): string =>
   muted(`${INDENT}… ${t("{n} more lines ({key})", { n, key: keyOf("app.tools.expand") })}`);
+
+function folded<Line>(all: Line[], { isUnfolded }: Fit, draw: (lines: Line[]) => string[]): string[] {
+  if (isUnfolded || all.length <= FOLDED.diff + 1) return draw(all);
+  return [...draw(all.slice(0, FOLDED.diff)), more(all.length - FOLDED.diff)];
+}
 
 /** Folded, it keeps a few lines from one end. */
 export function drawOutput(text: string, { width, isUnfolded }: Fit, keep: "start" | "end"): string[] {
@@ -52,15 +58,13 @@ export function drawCall(call: ItemOf<"call">, fit: Fit): string[] {
   const { tone, text: standing } = CALL_STATES[state];
   const patch = (output?.details as { patch?: unknown } | null | undefined)?.patch;
   const changes = typeof patch === "string" && state === "succeeded" ? linesOfPatch(patch) : [];
-  const subject = line(describeCall(tool, args).slice(tool.length));
+  const subject = line(output?.drawing?.title ?? describeCall(tool, args).slice(tool.length));
   const after = state === "succeeded" ? diffCount(changes) : toned(tone, known(standing));
   const head = heading(mark(tone), tool === "bash" ? "$" : line(tool), subject, after, width);
 
-  if (changes.length > 0) {
-    const shown = isUnfolded || changes.length <= FOLDED.diff + 1 ? changes : changes.slice(0, FOLDED.diff);
-    const hidden = changes.length - shown.length;
-    return [head, ...drawDiff(shown, width, INDENT), ...(hidden > 0 ? [more(hidden)] : [])];
-  }
+  const body = output?.drawing?.body;
+  if (body) return [head, ...folded(drawBody(body, width, INDENT), fit, (lines) => lines)];
+  if (changes.length > 0) return [head, ...folded(changes, fit, (lines) => drawDiff(lines, width, INDENT))];
   if (!isUnfolded && state === "succeeded" && QUIET.has(tool)) return [head];
   const request = tool === "bash" && typeof args.command === "string" ? args.command : JSON.stringify(args);
   const isRequestShown = isUnfolded && tool !== "read" && !head.includes(request);

@@ -116,8 +116,9 @@ export async function commandsOf(ui: Ui): Promise<Map<string, Command>> {
     all.set(name, { description: t(description), run });
   for (const { key, panel } of ui.view.panels)
     if (!all.has(key)) all.set(key, { description: known(panel.title), run: () => openPanel(ui, key) });
-  for (const { name, description = "" } of (await ui.connection.send({ type: "get_commands" })).commands)
-    all.set(name, { description: known(description) });
+  for (const { name, description = "", argumentHint = "" } of (await ui.connection.send({ type: "get_commands" }))
+    .commands)
+    all.set(name, { description: `${argumentHint} ${known(description)}` });
   return all;
 }
 
@@ -126,7 +127,7 @@ export async function runCommand(ui: Ui, text: string): Promise<boolean> {
   const [, name = "", args = ""] = /^\/(\S*)\s*([^]*)$/.exec(text)!;
   const all = await commandsOf(ui);
   const command = all.get(name) ?? all.get(ALIASES[name] ?? "");
-  if (!command && !args && /^[a-z][\w:-]*$/i.test(name)) throw new Error(t("There is no command /{name}.", { name }));
+  if (!command && !args && /^[a-z][\w-]*$/i.test(name)) throw new Error(t("There is no command /{name}.", { name }));
   await command?.run?.(ui, args);
   return command?.run !== undefined;
 }

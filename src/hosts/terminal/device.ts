@@ -30,7 +30,8 @@ export class Device extends ProcessTerminal {
   }
 
   override start(forward: Deliver, onResize: () => void): void {
-    const deliver: Deliver = (data) => this.onInput(data, forward);
+    // The editor drops the other control characters of a paste, but would print these.
+    const deliver: Deliver = (data) => this.onInput(data.replace(/[\x80-\x9f]/g, ""), forward);
     super.start(process.platform === "win32" ? keepingPastesWhole(deliver) : deliver, onResize);
   }
 }

@@ -1,11 +1,10 @@
 // Draws any panel that a feature publishes, and carries out its actions.
 import { messageOf } from "../../protocol/outcome.ts";
 import type { Field, Panel, PanelAction, PanelRow } from "../../protocol/panels.ts";
-import { linesOfPatch } from "../../view/patch.ts";
 import { askText } from "./ask-text.ts";
-import { diffCount, drawDiff } from "./diff.ts";
+import { drawBody } from "./body.ts";
 import { layOutGraph, rowLabel } from "./graph.ts";
-import { bold, muted, paint, toned } from "./paint.ts";
+import { muted, paint, toned } from "./paint.ts";
 import { byWidth, choose, confirm, pick, type Row } from "./picker.ts";
 import type { Screen } from "./screen.ts";
 import { line, safe, wrap } from "./text.ts";
@@ -34,7 +33,7 @@ function fieldRow(field: Field, value: Values[string]): Row<Field> {
     typeof value === "boolean" ? t(value ? "Yes" : "No") : field.input === "secret" ? value && "••••" : said(value);
   return {
     value: field,
-    label: `${said(field.label)}${field.required ? "*" : ""}: ${shown || muted(line(field.placeholder ?? ""))}`,
+    label: `${said(field.label)}${field.required ? "*" : ""}: ${shown || muted(field.placeholder ? `(${line(field.placeholder)})` : "")}`,
   };
 }
 
@@ -81,15 +80,7 @@ async function openRow(ui: Ui, row: PanelRow): Promise<void> {
   if (picked?.value) await perform(ui, picked.value);
 }
 
-function drawBody(panel: Panel, width: number): string[] {
-  if (panel.kind === "text") return wrap(toned(panel.tone ?? "plain", safe(panel.text)), width);
-  if (panel.kind === "image") return wrap(`${muted(`[${t("Picture")}]`)} ${safe(panel.caption ?? "")}`, width);
-  if (panel.kind !== "diff") return [];
-  return panel.files.flatMap(({ path, patch }) => {
-    const lines = linesOfPatch(patch);
-    return ["", ...wrap(`${bold(safe(path))}  ${diffCount(lines)}`, width), ...drawDiff(lines, width)];
-  });
-}
+const isListed = ({ kind }: Panel): boolean => kind === "list" || kind === "graph";
 
 function rowsOf(panel: Panel): Row<PanelRow | PanelAction>[] {
   const actions = [...(panel.kind === "form" ? [panel.submit] : []), ...(panel.actions ?? [])].map(actionRow);
@@ -105,12 +96,12 @@ export async function openPanel(ui: Ui, key: string): Promise<void> {
   const latest = (): NonNullable<typeof drawn> => {
     const panel = current() ?? drawn!.panel;
     if (drawn?.panel !== panel)
-      drawn = { panel, body: byWidth((width) => drawBody(panel, width)), rows: rowsOf(panel) };
+      drawn = { panel, body: byWidth((width) => (isListed(panel) ? [] : drawBody(panel, width))), rows: rowsOf(panel) };
     return drawn;
   };
   for (let selected = 0; current();) {
     const { panel, rows } = latest();
-    const hasRows = rows.length > 0 || panel.kind === "list" || panel.kind === "graph";
+    const hasRows = rows.length > 0 || isListed(panel);
     const picked = await pick(ui.screen, {
       title: said(panel.title),
       body: (width) => latest().body(width),

@@ -9,7 +9,7 @@ import type { Component, TUI } from "@earendil-works/pi-tui/dist/tui.js";
 import { Device } from "./device.ts";
 import { hints, isKey } from "./keys.ts";
 import { colourDepth, inverse, muted, painter } from "./paint.ts";
-import { clip, widthOf } from "./text.ts";
+import { fitted, orFault } from "./text.ts";
 import { Transcript } from "./transcript.ts";
 import { t } from "./words.ts";
 
@@ -109,7 +109,8 @@ export class Screen {
     if (wasShown) {
       // A late answer to a query, or a key's release, would land in the shell.
       await this.tui.terminal.drainInput(200, 20);
-      if (!this.scroll) this.tui.renderNow();
+      if (this.tui instanceof TuiAltScreen) this.tui.setLayoutRoot(this.scroll);
+      else this.tui.renderNow();
       this.tui.stop();
     }
     this.state = "closed";
@@ -184,16 +185,13 @@ export class Screen {
     const lines = this.content.transcript(width);
     const isAtRest = this.scroll?.isFollowingEnd && !this.tui.hasOverlay();
     if (isAtRest && lines.length > MOST_LINES) this.transcript.start = undefined;
-    return this.scroll ? lines : fitted(lines, width);
+    return lines;
   }
 
   private drawDock(width: number): string[] {
     if (this.state === "closing") return [];
-    const middle = (): string[] => this.modals.at(-1)?.draw(width, this.tui.terminal.rows) ?? this.editor.render(width);
+    const middle = (): string[] =>
+      orFault(() => this.modals.at(-1)?.draw(width, this.tui.terminal.rows) ?? this.editor.render(width));
     return fitted(this.content.dock(width, middle, this.isAsking), width);
   }
 }
-
-/** A line that wrapped by itself would throw off every row after it. */
-const fitted = (lines: string[], width: number): string[] =>
-  lines.map((each) => (widthOf(each) > width ? clip(each, width) : each));

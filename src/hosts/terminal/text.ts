@@ -1,7 +1,8 @@
 // Makes text safe, and fits it to the screen. What comes from a session goes through `safe` or `line` before it is painted.
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
+import { messageOf } from "../../protocol/outcome.ts";
 import { terminalLine, terminalText } from "../../view/terminal-text.ts";
-import { hasColour } from "./paint.ts";
+import { hasColour, paint } from "./paint.ts";
 
 export { visibleWidth as widthOf };
 
@@ -21,6 +22,9 @@ export function coloured(text: string): string {
 }
 
 export const clip = (text: string, width: number): string => truncateToWidth(text, Math.max(1, width), "…");
+/** A line that wrapped by itself would throw off every row after it. */
+export const fitted = (lines: readonly string[], width: number): string[] =>
+  lines.map((each) => (visibleWidth(each) > width ? clip(each, width) : each));
 export const pad = (text: string, width: number): string => text + " ".repeat(Math.max(0, width - visibleWidth(text)));
 
 /** `first` leads the first line, and `rest` the others. They are equally wide. */
@@ -33,6 +37,15 @@ export function wrap(text: string, width: number, first = " ", rest = " ".repeat
 export function apart(left: string, right: string, width: number): string {
   const room = width - visibleWidth(right) - 2;
   return room < 4 ? clip(right, width) : `${pad(clip(left, room), room)}  ${right}`;
+}
+
+/** An extension can hand over data of any shape, and that must not end the session. */
+export function orFault(draw: () => string[]): string[] {
+  try {
+    return draw();
+  } catch (error) {
+    return [paint("error", ` ✗ This can't be drawn: ${line(messageOf(error))}`)];
+  }
 }
 
 export function count(number: number): string {

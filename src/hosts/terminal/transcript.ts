@@ -1,10 +1,10 @@
 // The end of a session, as lines. Earlier rows are drawn only when the user goes back to them, and each row only once.
 import type { Item, View } from "../../protocol/view.ts";
 import { isShown, rowsOf, unloggedOutcome } from "../../view/rows.ts";
-import { drawBash, drawDraft, drawItem, drawOutcome, type Look } from "./items.ts";
+import { drawBash, drawDraft, drawItem, type Look } from "./items.ts";
 import { muted } from "./paint.ts";
 import type { Prose } from "./prose.ts";
-import { clip } from "./text.ts";
+import { clip, fitted, orFault } from "./text.ts";
 import { t } from "./words.ts";
 
 /** The scrolling keys stop at this mark, which shells put before a prompt. */
@@ -35,7 +35,8 @@ export class Transcript {
     if (view.items !== this.items) [this.items, this.start] = [view.items, undefined];
     if (look !== this.look) [this.look, this.drawn, this.drafts] = [look, new WeakMap(), []];
     const start = (this.drawnStart = this.start ??= this.startBefore(view.items.length));
-    const lines = start > 0 ? [muted(clip(` … ${t("{n} earlier rows", { n: start })}`, look.width))] : [...header];
+    const lines =
+      start > 0 ? [muted(clip(` … ${t("{n} earlier rows", { n: start })}`, look.width))] : fitted(header, look.width);
 
     let isAfterBareCall = false;
     const add = (block: readonly string[], isCall = false): void => {
@@ -47,11 +48,11 @@ export class Transcript {
     for (const item of rowsOf(view, start, "none")) add(this.linesOf(item), item.kind === "call");
     view.draft?.forEach((block, index) => {
       const prose = (): Prose => (this.drafts[index] ??= look.prose());
-      if (block) add(drawDraft(block, { ...look, prose }), block.kind === "call");
+      if (block) add(fitted(drawDraft(block, { ...look, prose }), look.width), block.kind === "call");
     });
-    if (this.bash) add(drawBash({ ...this.bash, output: view.bashOutput ?? "" }, look));
+    if (this.bash) add(fitted(drawBash({ ...this.bash, output: view.bashOutput ?? "" }, look), look.width));
     const outcome = unloggedOutcome(view);
-    if (outcome) add(drawOutcome(outcome, look.width));
+    if (outcome) add(this.linesOf({ kind: "outcome", id: "", outcome }));
     return lines;
   }
 
@@ -68,7 +69,12 @@ export class Transcript {
   private linesOf(item: Item): string[] {
     let lines = this.drawn.get(item);
     if (lines) return lines;
-    lines = isShown(item) ? drawItem(item, this.look!) : [];
+    lines = isShown(item)
+      ? fitted(
+          orFault(() => drawItem(item, this.look!)),
+          this.look!.width,
+        )
+      : [];
     if (item.kind === "user") lines[0] = PROMPT_MARK + lines[0];
     this.drawn.set(item, lines);
     return lines;

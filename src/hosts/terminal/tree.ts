@@ -14,7 +14,7 @@ const LABEL_LENGTH = 200;
 const DEEPEST_INDENT = 10;
 const brief = (text: string): string => line(text.slice(0, LABEL_LENGTH));
 
-/** A point is where the conversation can go on from: not between a call and its result. */
+/** A call is listed by its result, so that going back to it keeps that. */
 function labelsOf(entries: Entry[], filter: Filter): Map<string, string> {
   const [labels, calls] = [new Map<string, string>(), new Map<string, string>()];
   for (const entry of entries) {

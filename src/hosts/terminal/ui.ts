@@ -16,7 +16,7 @@ import { bold, muted, paint, painter, type Role, setPalette } from "./paint.ts";
 import { ProseMaker } from "./prose.ts";
 import { Screen } from "./screen.ts";
 import type { Preferences, Surroundings } from "./surroundings.ts";
-import { apart, wrap } from "./text.ts";
+import { apart, orFault, wrap } from "./text.ts";
 import { t } from "./words.ts";
 
 const FLASH_MS = 2500;
@@ -182,13 +182,15 @@ export class Ui {
     const thinking = `thinking${level[0]!.toUpperCase()}${level.slice(1)}` as Role;
     screen.editor.borderColor = painter(screen.editor.getLines()[0]!.startsWith("!") ? "bashMode" : thinking);
     const now = Date.now();
-    const above = isAsking ? [] : watched ? this.drawWatched(watched, width, now) : drawWork(view, width, now);
+    const above = isAsking
+      ? []
+      : orFault(() => (watched ? this.drawWatched(watched, width, now) : drawWork(view, width, now)));
     return [
       this.flashed ? apart("", paint("accent", this.flashed.text), width - 1) : "",
       ...above,
       ...middle(),
-      ...(isAsking ? [] : drawWidgets(view, "belowEditor")),
-      ...drawFooter(view, shown, width, this.surroundings.userHome),
+      ...(isAsking ? [] : orFault(() => drawWidgets(view, "belowEditor"))),
+      ...orFault(() => drawFooter(view, shown, width, this.surroundings.userHome)),
     ];
   }
 }
