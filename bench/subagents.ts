@@ -79,7 +79,10 @@ async function launch(): Promise<{ ms: number; megabytes: number }[]> {
   return costs;
 }
 
-const median = (values: number[]): string => values.sort((a, b) => a - b)[values.length >> 1]!.toFixed(1);
+function summary(values: number[], unit: string): string {
+  const sorted = values.toSorted((a, b) => a - b).map((value) => value.toFixed(1));
+  return `${sorted[values.length >> 1]} ${unit} (${sorted[0]} to ${sorted.at(-1)})`;
+}
 
 try {
   // The first launch fills the code cache.
@@ -89,11 +92,11 @@ try {
   const first = launches.map(([cost]) => cost!);
   const further = launches.map((costs) => costs.slice(1));
   const growth = further.map((costs) => costs.reduce((sum, { megabytes }) => sum + megabytes, 0) / costs.length);
-  console.log(`Medians of ${LAUNCHES} launches`);
-  console.log(
-    `the first subagent: ${median(first.map(({ ms }) => ms))} ms, ${median(first.map(({ megabytes }) => megabytes))} MB`,
-  );
-  console.log(`each further one: ${median(further.flat().map(({ ms }) => ms))} ms, ${median(growth)} MB`);
+  const times = (costs: typeof first): string => summary(costs.map(({ ms }) => ms), "ms");
+  const firstGrowth = first.map(({ megabytes }) => megabytes);
+  console.log(`Median and range of ${LAUNCHES} launches`);
+  console.log(`the first subagent: ${times(first)}, ${summary(firstGrowth, "MB")}`);
+  console.log(`each further one: ${times(further.flat())}, ${summary(growth, "MB")}`);
 } finally {
   server.close().closeAllConnections();
   rmSync(scratch, { recursive: true, force: true });

@@ -10,13 +10,18 @@ import { viewOf } from "../../view/reduce.ts";
 import { loggedSubagents, startIn } from "../../view/subagents.ts";
 import { readLog } from "../sessions.ts";
 
+/** For parents that have no file. They are kept with the parent's log, which outlives a reload. */
+const IN_MEMORY = new WeakMap<SessionLog, Map<string, SessionLog>>();
+
 /** The logs of one session's subagents. They are in a folder beside its file, where no list of sessions looks. */
 export class ChildLogs {
   private readonly parent: SessionLog;
-  private readonly inMemory = new Map<string, SessionLog>();
+  private readonly inMemory: Map<string, SessionLog>;
 
   constructor(parent: SessionLog) {
     this.parent = parent;
+    this.inMemory = IN_MEMORY.get(parent) ?? new Map<string, SessionLog>();
+    IN_MEMORY.set(parent, this.inMemory);
   }
 
   /** Unused on every branch, and by a child whose parent died before it had logged the start. */
