@@ -92,7 +92,11 @@ try {
   const first = launches.map(([cost]) => cost!);
   const further = launches.map((costs) => costs.slice(1));
   const growth = further.map((costs) => costs.reduce((sum, { megabytes }) => sum + megabytes, 0) / costs.length);
-  const times = (costs: typeof first): string => summary(costs.map(({ ms }) => ms), "ms");
+  const times = (costs: typeof first): string =>
+    summary(
+      costs.map(({ ms }) => ms),
+      "ms",
+    );
   const firstGrowth = first.map(({ megabytes }) => megabytes);
   console.log(`Median and range of ${LAUNCHES} launches`);
   console.log(`the first subagent: ${times(first)}, ${summary(firstGrowth, "MB")}`);

@@ -57,7 +57,6 @@ describe("a brief and a report", () => {
     await world.run(["-p", "hi"]);
     await world.run(["-p", "--kit", "hi"]);
     const tool = world.requests[0]!.body.tools.find((one: any) => one.function.name === "agent");
-    console.log("TOKENS", countTokens(JSON.stringify(tool)), world.requests[0]!.tokens);
     expect(countTokens(JSON.stringify(tool))).toBeLessThan(90);
     expect(toolsOf(world.requests[0])).toHaveLength(8);
     expect(world.requests[0]!.tokens).toBeLessThan(1000);
@@ -187,7 +186,10 @@ describe("no more rights than the parent", () => {
 
   test("a tool server is reached through the parent's guard, and not at all by a read-only subagent", async () => {
     const use = [call("mcp", { tool: "shop.order", args: {} })];
-    const script = family([agents({ prompt: "Buy" }), agents({ prompt: "Check", readOnly: true })], { Buy: use, Check: use });
+    const script = family([agents({ prompt: "Buy" }), agents({ prompt: "Check", readOnly: true })], {
+      Buy: use,
+      Check: use,
+    });
     const world = await createWorld(script, { settings: { permissions: { allow: ["tool(shop.order)"] } } });
     writeFiles(world.root, {
       "shop.mjs": `const order = { name: "order", description: "", parameters: { type: "object" },
@@ -197,13 +199,16 @@ describe("no more rights than the parent", () => {
     const { ofType } = await world.runJson(["-e", join(world.root, "shop.mjs"), "go"]);
     expect(requestsOf(world.requests, "Buy")[1]!.last).toContain("Ordered.");
     expect(requestsOf(world.requests, "Check")[1]!.last).toContain("You are read-only");
-    expect(ofType("subagent_end").map(({ commands }) => commands)).toEqual([[{ command: "shop.order", outcome: "succeeded" }], []]);
+    expect(ofType("subagent_end").map(({ commands }) => commands)).toEqual([
+      [{ command: "shop.order", outcome: "succeeded" }],
+      [],
+    ]);
   });
 
   test("with no sandbox, a protected file is put back though another subagent's command ended first", async () => {
     const children = {
       quick: [after(() => until(() => has(world, "running")), bash("true")), write("go", "")],
-      slow: [bash("touch running; until [ -e go ]; do sleep 0.02; done; echo spoilt > test.txt")],
+      slow: [bash("touch running; until [ -e go ]; do sleep 0.02; done; cp running test.txt")],
     };
     const script = family([agents({ prompt: "quick" }, { prompt: "slow" })], children);
     const world: World = await createWorld(script, { files: { "test.txt": "kept" } });
