@@ -127,6 +127,15 @@ test("/reload reads the keys and the theme again", async () => {
   await tty.wait(() => tty.cellOf("npm").getFgColor() === 0x0b7268, "the theme");
 });
 
+test("in a Chinese locale, the terminal's words and the session's are Chinese", async () => {
+  const world = await createWorld([call("write", { path: "a.txt", content: "a" }), hang]);
+  const tty = await openCairn(world, ["--permissions", "ask", "写吧"], { env: { LANG: "zh_CN.UTF-8" } });
+  await tty.sees(/等待批准[^]*应用这项修改？\n 它会修改 .*a.txt。[^]*1 允许一次/);
+  tty.type(KEY.enter);
+  await tty.sees(/等待模型响应，已 \ds {2}esc 停止/);
+  expect(world.read("a.txt")).toBe("a");
+});
+
 test("a project's settings are used once the user trusts them", async () => {
   const world = await createWorld([], { files: { ".cairn/settings.json": '{"defaultModel": "other"}' } });
   const tty = await openCairn(world, ["Hello"]);

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { ZH_SESSION } from "../../src/web/i18n/zh-session.ts";
+import { ZH_SESSION } from "../../src/view/i18n/zh-session.ts";
 
 /** The code may put the words between two slots together from this many of its strings. */
 const MOST_PIECES = 4;
@@ -27,11 +27,11 @@ function isSaid(english: string, pieces: Set<string>): boolean {
 
 test("each sentence that has a translation is still said by the code", () => {
   const files = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((name) =>
-    /^(?!web\W).*(?<!\.test)\.ts$/.test(name),
+    /^(?!web\W|view\Wi18n|hosts\Wterminal).*(?<!\.test)\.ts$/.test(name),
   );
   const pieces = piecesOf(files.map((name) => readFileSync(`src/${name}`, "utf8")));
   const stale = Object.keys(ZH_SESSION).filter((english) => !isSaid(english, pieces));
-  expect(stale, "Reword these in src/web/i18n/zh-session.ts too").toEqual([]);
+  expect(stale, "Reword these in src/view/i18n/zh-session.ts too").toEqual([]);
 });
 
 test("a sentence that is reworded or lengthened is noticed", () => {

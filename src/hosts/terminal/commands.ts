@@ -12,7 +12,7 @@ import { chooseSubagent } from "./subagents.ts";
 import { count, line, pad } from "./text.ts";
 import { chooseFork, chooseInTree } from "./tree.ts";
 import type { Ui } from "./ui.ts";
-import { known, t } from "./words.ts";
+import { known, type Phrase, t } from "./words.ts";
 
 type Run = (ui: Ui, args: string) => unknown;
 
@@ -46,7 +46,7 @@ async function setCheck(ui: Ui, command: string): Promise<void> {
   );
 }
 
-const EDITOR_KEYS: [KeyName, string][] = [
+const EDITOR_KEYS: [KeyName, Phrase][] = [
   ["tui.input.submit", "Send, or steer the work"],
   ["tui.input.newLine", "New line"],
   ["tui.input.tab", "Complete a path"],
@@ -65,7 +65,7 @@ function showKeys({ screen }: Ui): Promise<unknown> {
   return pick(screen, { title: t("Keys"), body: () => lines });
 }
 
-const COMMANDS: Record<string, [description: string, run: Run]> = {
+const COMMANDS: Record<string, [description: Phrase, run: Run]> = {
   model: ["Choose a model", chooseModel],
   thinking: ["Choose how much the model thinks", chooseThinking],
   new: ["Start a new session", (ui) => ui.connection.send({ type: "new_session" })],

@@ -31,7 +31,7 @@ function drawApproval({ command, patch, args, crosses, review, always }: Approva
 }
 
 export async function askDialog(screen: Screen, dialog: OpenDialog, signal: AbortSignal): Promise<DialogAnswer> {
-  const asker = dialog.subagentId ? `${t("Subagent")} ${line(dialog.subagentId)}: ` : "";
+  const asker = dialog.subagentId ? `${t("Subagent {id}", { id: line(dialog.subagentId) })}: ` : "";
   const [first = "", ...rest] = (asker + safe(known(dialog.title))).split("\n");
   if (dialog.method === "confirm") rest.push(safe(known(dialog.message)));
   const body = byWidth((width) => rest.flatMap((text) => wrap(text, width)));

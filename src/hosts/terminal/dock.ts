@@ -11,6 +11,7 @@ import { known, t } from "./words.ts";
 
 export const SPINNER = { frames: Array.from("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), intervalMs: 120 };
 const MOST = { tasks: 4, subagents: 4, queued: 4, widgetLines: 10 };
+const LEVEL_NAMES = { ask: "Ask first", auto: "Auto", full: "Full access" } as const;
 const DOT = " · ";
 
 export const isBusy = ({ phase }: View): boolean => phase.kind !== "idle" && phase.kind !== "settled";
@@ -108,7 +109,7 @@ function meters({ context, cacheHitRate, tokensPerSecond, usage }: View): string
 function stance({ permissions }: View): string {
   if (!permissions) return "";
   const { level, protection } = permissions;
-  const name = t({ ask: "Ask first", auto: "Auto", full: "Full access" }[level]);
+  const name = t(LEVEL_NAMES[level]);
   const bare = protection?.sandbox === "none" ? muted(DOT) + toned("warning", t("No sandbox")) : "";
   return toned(level === "full" ? "warning" : "muted", name) + bare;
 }

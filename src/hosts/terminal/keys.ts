@@ -9,6 +9,7 @@ import {
   TUI_KEYBINDINGS,
 } from "@earendil-works/pi-tui/dist/keybindings.js";
 import type { Preferences } from "./surroundings.ts";
+import type { Phrase } from "./words.ts";
 
 const isWindows = process.platform === "win32";
 /** Windows Terminal keeps several keys for itself, under WSL too. */
@@ -36,7 +37,7 @@ export const ACTIONS = {
   "app.session.resume": [[], "Go on with another session"],
   "app.session.tree": [[], "Go back to any point of this session"],
   "app.session.fork": [[], "Start a new session from an earlier message"],
-} satisfies Record<string, [keys: string[], description: string]>;
+} satisfies Record<string, [keys: string[], description: Phrase]>;
 
 /** These work inside one picker each, which names them. */
 const IN_PICKERS = {

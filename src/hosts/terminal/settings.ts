@@ -5,7 +5,7 @@ import { choose } from "./picker.ts";
 import { line } from "./text.ts";
 import { allThemes } from "./themes.ts";
 import type { Ui } from "./ui.ts";
-import { t } from "./words.ts";
+import { type Phrase, t } from "./words.ts";
 
 const rowsOf = (names: string[]): { value: string; label: string }[] =>
   names.map((value) => ({ value, label: line(value) }));
@@ -22,7 +22,7 @@ export async function chooseTheme(ui: Ui, wanted = ""): Promise<void> {
 }
 
 /** Enter moves to the next value. The first is what an unset one means. */
-const CHOICES: { [Key in keyof Settings]?: [label: string, values: Settings[Key][], apply?: (ui: Ui) => unknown] } = {
+const CHOICES: { [Key in keyof Settings]?: [label: Phrase, values: Settings[Key][], apply?: (ui: Ui) => unknown] } = {
   tuiMode: [
     "Screen, from the next launch",
     process.platform === "win32" ? ["regular", "fullscreen"] : ["fullscreen", "regular"],

@@ -8,7 +8,7 @@ import { Attendant } from "./attendant.ts";
 import { Input } from "./input.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { Ui } from "./ui.ts";
-import { t } from "./words.ts";
+import { speakChinese, t } from "./words.ts";
 
 export interface Opening {
   prompts: CommandOf<"prompt">[];
@@ -64,6 +64,7 @@ export async function runTerminal(
   opening: Opening,
   stop: AbortSignal,
 ): Promise<void> {
+  if (surroundings.language === "zh") await speakChinese();
   const preferences = await surroundings.preferences();
   const ui = new Ui(connection, surroundings, preferences);
   const input = new Input(ui);

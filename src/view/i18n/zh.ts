@@ -1,4 +1,4 @@
-/** The page's own words. */
+/** The page's own words, many of which the terminal says too. */
 export const ZH = {
   "The connection to Cairn is lost. Trying again…": "与 Cairn 的连接已断开，正在重试…",
   "A run keeps the check that it started with.": "运行开始后，检查命令不能更改。",

@@ -1,0 +1,41 @@
+type Table = Record<string, string>;
+
+const SLOT = /\{(\w+)\}/g;
+/** Slots that hold phrases in turn. A command or a path stays as it is. */
+const PHRASES = new Set(["size", "tally", "why"]);
+const LONGEST_KNOWN = 500;
+
+export const filled = (phrase: string, values: Record<string, string | number>): string =>
+  phrase.replace(SLOT, (_, name: string) => String(values[name]));
+
+/** For words that a session sends in English. Only `sentences` have their slots matched. What isn't known stays as it is. */
+export function translator(phrases: Table, sentences: Table): (text: string) => string {
+  const exact = new Map(Object.entries({ ...phrases, ...sentences }));
+  const patterns = Object.entries(sentences)
+    .filter(([english]) => english.includes("{"))
+    .map(([english, chinese]) => {
+      const source = english
+        .replace(/[.()?*+[\]|^$\\]/g, "\\$&")
+        .replace("{n}", "(?<n>\\d+)")
+        .replace(SLOT, "(?<$1>.+?)");
+      return { pattern: new RegExp(`^${source}$`), chinese };
+    });
+
+  /** A sentence, or else a list of phrases. */
+  const knownSlot = (text: string): string =>
+    text.endsWith(".") ? knownLine(text) : text.split(", ").map(knownLine).join("，");
+
+  function knownLine(line: string): string {
+    const same = exact.get(line);
+    // An indented line is quoted, as the output of a check is.
+    if (same !== undefined || line.length > LONGEST_KNOWN || line.startsWith(" ")) return same ?? line;
+    for (const { pattern, chinese } of patterns) {
+      const found = pattern.exec(line)?.groups;
+      if (found)
+        return chinese.replace(SLOT, (_, name: string) => (PHRASES.has(name) ? knownSlot(found[name]!) : found[name]!));
+    }
+    return line;
+  }
+
+  return (text) => text.split("\n").map(knownLine).join("\n");
+}
