@@ -3,10 +3,11 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { installPeers } from "./peers/install.ts";
-import { bash, call, say } from "./support/model.ts";
+import { bash, call, chunk, say, type Script } from "./support/model.ts";
 import { allowing, drive, example, repository, resetsIn, systemOf, toolsOf } from "./support/pi-extensions.ts";
 import { until, writeFiles } from "./support/scratch.ts";
 import { createWorld, type World } from "./support/world.ts";
+import { openCairn } from "./terminal/support.ts";
 
 beforeAll(installPeers, 300_000);
 
@@ -344,4 +345,30 @@ shows("reload-runtime", "its tool has the session reloaded once the run has sett
   await pi.told("new reload");
   expect(world.requests).toHaveLength(1);
   expect(pi.errors()).toEqual([]);
+});
+
+const thinkingOn: Script = (_, response) =>
+  void response.writeHead(200, { "content-type": "text/event-stream" }).write(chunk({ reasoning_content: "Hm." }));
+
+shows(
+  "working-message-test, hidden-thinking-label, mac-system-theme",
+  "the terminal takes their look",
+  async (args) => {
+    const tty = await openCairn(await createWorld([thinkingOn], { settings: { hideThinkingBlock: true } }), args);
+    // The usual theme draws hints faint, and both dark and light give them a colour.
+    await tty.wait(() => !tty.cellOf("commands").isFgDefault(), "the theme");
+    tty.send("Go");
+    await tty.sees(/Pondering\.\.\.[^]*● Working\.\.\. \(custom\)/);
+    expect(tty.cellOf("Working").getFgColor()).toBe(0x9b563f);
+  },
+);
+
+shows("working-indicator", "its command changes the indicator and a coloured status", async (args) => {
+  const tty = await openCairn(await createWorld([thinkingOn]), args);
+  await tty.sees("Indicator: custom spinner");
+  tty.send("/working-indicator dot");
+  await tty.sees("Indicator: static dot");
+  expect(tty.cellOf("Indicator").getFgColor()).toBe(8);
+  tty.send("Go");
+  await tty.sees(/^ ● /m);
 });
