@@ -1,6 +1,7 @@
 import type { Extension } from "../api/extension.ts";
 import { instructions } from "../config/instructions.ts";
 import { skills, templates } from "../config/readers.ts";
+import { browser, type LoadDriver } from "../features/browser/index.ts";
 import { compaction } from "../features/compact/index.ts";
 import { forgiveness } from "../features/forgiveness/index.ts";
 import { guard } from "../features/guard/index.ts";
@@ -17,6 +18,7 @@ import type { Launch } from "./options.ts";
 import { termsOf } from "./tasks-terms.ts";
 
 const onHost: HostCommand = async (...args) => (await import("../system/host-command.ts")).runOnHost(...args);
+const loadDriver: LoadDriver = async (cairn) => (await import("./browser.ts")).loadDriver(cairn);
 
 const reload: Extension = {
   name: "reload",
@@ -45,7 +47,7 @@ async function kit(launch: Launch, trustedFolder: string | undefined): Promise<E
 export async function extensionsFor(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
   const terms = termsOf(launch);
   // Before forgiveness, which would refuse the calls that `mcp` knows how to mend.
-  const reach = launch.mcp === false ? [] : [mcp, configuredServers(launch, trustedFolder)];
+  const reach = launch.mcp === false ? [] : [mcp, browser(loadDriver), configuredServers(launch, trustedFolder)];
   const features = launch.kit
     ? []
     : [...reach, forgiveness, subagents, tasks(terms), compaction(), jobs(), notify(onHost), undo()];

@@ -29,13 +29,40 @@ export interface PanelRow {
   actions?: PanelAction[];
 }
 
+export interface Picture {
+  data: string;
+  mimeType: string;
+}
+
+/** What the user does on a live picture. `x` and `y` are shares of its width and height, and `by` is in pixels. */
+export type Gesture =
+  | { kind: "down" | "move" | "up"; x: number; y: number }
+  | { kind: "scroll"; x: number; y: number; by: number }
+  /** Such as `Enter` or `Shift+Tab`. */
+  | { kind: "key"; key: string }
+  | { kind: "text"; text: string };
+
+/** Pictures are fetched, and not sent as events, so that they cost nothing while nobody looks. */
+export interface Live {
+  /** Sent with `seen`, the last `serial`. It answers with a `LiveFrame`. */
+  watch: PanelAction["command"];
+  /** Present while the user is in control. Sent with `gestures`. */
+  input?: PanelAction["command"];
+}
+
+/** Without `picture`, nothing has changed. */
+export interface LiveFrame {
+  caption?: string;
+  picture?: Picture & { serial: number };
+}
+
 export type PanelBody =
   | { kind: "text"; text: string; tone?: Tone }
   | { kind: "list"; rows: PanelRow[] }
   /** `at` is when the change was begun, in milliseconds since 1970. */
   | { kind: "diff"; files: { path: string; patch: string }[]; at?: number }
   | { kind: "graph"; nodes: (PanelRow & { needs: string[] })[] }
-  | { kind: "image"; data: string; mimeType: string; caption?: string }
+  | ({ kind: "image"; caption?: string; live?: Live } & Picture)
   | { kind: "form"; submit: PanelAction };
 
 /** Features draw nothing: they publish this, and every screen draws it. */

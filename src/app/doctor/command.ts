@@ -48,7 +48,7 @@ async function* findings(launch: Launch): AsyncGenerator<Finding> {
     await env.shell.close();
     rmSync(env.outputs.folder, { recursive: true, force: true });
   }
-  yield browserFinding();
+  yield browserFinding(settings.browserPath);
 }
 
 export async function run({ launch }: Invocation): Promise<number> {

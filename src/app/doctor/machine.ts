@@ -1,8 +1,8 @@
 // Sandbox, shell and browser.
-import { join } from "node:path";
 import type { Environment } from "../../api/environment.ts";
 import { messageOf } from "../../protocol/outcome.ts";
-import { findProgram, thisHost } from "../../system/shell/program.ts";
+import { BROWSER_ADVICE, findBrowser } from "../../system/browser/find.ts";
+import { thisHost } from "../../system/shell/program.ts";
 import { fault, type Finding, ok, weak } from "./finding.ts";
 
 export function sandboxFinding({ sandbox }: Environment): Finding {
@@ -30,19 +30,10 @@ export async function shellFinding({ shell }: Environment): Promise<Finding> {
   );
 }
 
-function browserPaths(): (string | undefined)[] {
-  const { ProgramFiles, "ProgramFiles(x86)": olderFiles, LOCALAPPDATA } = process.env;
-  if (process.platform === "darwin")
-    return ["Google Chrome", "Microsoft Edge", "Chromium"].map((name) => `/Applications/${name}.app`);
-  if (process.platform !== "win32")
-    return ["google-chrome", "chromium", "chromium-browser", "microsoft-edge"].map((name) =>
-      findProgram(thisHost, name),
-    );
-  const programs = ["Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe"];
-  return programs.flatMap((path) => [ProgramFiles, olderFiles, LOCALAPPDATA].map((root) => root && join(root, path)));
-}
-
-export function browserFinding(): Finding {
-  const path = browserPaths().find((place) => place && thisHost.exists(place));
-  return path ? ok("browser", path) : weak("browser", "None was found.", "Install Chrome, Edge or Chromium.");
+export function browserFinding(setting: string | undefined): Finding {
+  try {
+    return ok("browser", findBrowser(thisHost, setting));
+  } catch (error) {
+    return weak("browser", messageOf(error), BROWSER_ADVICE);
+  }
 }

@@ -144,6 +144,10 @@ export const ZH = {
   "Take back": "撤回",
   Needs: "依赖",
   "Choose one to see more, or to edit it.": "选择一项以查看详情或编辑。",
+  "The browser’s page": "浏览器中的页面",
+  "Keys for the browser": "发送给浏览器的按键",
+  "Click and type on the picture. The model waits, and isn’t shown your keys.":
+    "直接在画面上点击和输入。模型会等待，且看不到你的按键。",
   "Nothing here yet.": "暂无内容。",
   "Tasks and changes": "任务与改动",
   "Tasks, evidence and changed files appear here as Cairn works.": "任务、证据和改动的文件会随工作进展显示在这里。",

@@ -13,6 +13,7 @@ import { hasContent, submit } from "./actions.ts";
 import RowCard from "./RowCard.vue";
 
 const GraphPanel = defineAsyncComponent(() => import("./GraphPanel.vue"));
+const LivePicture = defineAsyncComponent(() => import("./LivePicture.vue"));
 const FILES_OPEN = 5;
 
 defineProps<{ panel: Panel }>();
@@ -32,6 +33,12 @@ const session = useSession();
         <DiffView class="card" :patch />
       </FoldBlock>
     </template>
+    <LivePicture
+      v-else-if="panel.kind === 'image' && panel.live"
+      :still="panel"
+      :live="panel.live"
+      :caption="panel.caption"
+    />
     <figure v-else-if="panel.kind === 'image'" class="stack">
       <PictureBlock :image="panel" :alt="panel.caption ?? panel.title" />
       <figcaption v-if="panel.caption" class="muted verbatim">{{ panel.caption }}</figcaption>

@@ -4,7 +4,7 @@ import { known, t } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import { isWide } from "../state/layout.ts";
 import IconButton from "../ui/IconButton.vue";
-import { hasContent, sizeOf } from "./actions.ts";
+import { hasContent, isLive, sizeOf } from "./actions.ts";
 import PanelBody from "./PanelBody.vue";
 
 const session = useSession();
@@ -35,7 +35,7 @@ onBeforeUnmount(() => {
   <section
     ref="pane"
     class="pane"
-    :class="{ over: !isWide }"
+    :class="{ over: !isWide, live: current && isLive(current.panel) }"
     :aria-label="t('Tasks and changes')"
     tabindex="-1"
     @keydown.esc="close"
@@ -78,6 +78,12 @@ onBeforeUnmount(() => {
   z-index: 10;
   width: min(30rem, 100vw);
   box-shadow: var(--float);
+}
+.live {
+  width: clamp(23rem, 46vw, 66rem);
+}
+.over.live {
+  width: min(66rem, 100vw);
 }
 .tabs {
   min-height: 52px;

@@ -27,3 +27,5 @@ export function sizeOf(panel: Panel): number | undefined {
 }
 
 export const hasContent = (panel: Panel): boolean => sizeOf(panel) !== 0;
+
+export const isLive = (panel: Panel): boolean => panel.kind === "image" && panel.live !== undefined;

@@ -6,7 +6,7 @@ import { subagentIn } from "../../view/subagents.ts";
 import ComposerBox from "../composer/ComposerBox.vue";
 import NoModel from "../home/NoModel.vue";
 import { t } from "../i18n/index.ts";
-import { hasContent } from "../panels/actions.ts";
+import { hasContent, isLive } from "../panels/actions.ts";
 import PanelPane from "../panels/PanelPane.vue";
 import { isWide } from "../state/layout.ts";
 import { overview } from "../state/link.ts";
@@ -48,6 +48,11 @@ watch(
   () => shown.view.panels.find(({ panel }) => panel.kind === "graph" && hasContent(panel))?.key,
   (key) => isWide.value && session.isRunning && (session.panel ??= key),
   { immediate: true },
+);
+// So does the browser, which may be opened with no run going on.
+watch(
+  () => shown.view.panels.find(({ panel }) => isLive(panel))?.key,
+  (key) => isWide.value && (session.panel ??= key),
 );
 </script>
 

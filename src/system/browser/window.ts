@@ -1,0 +1,174 @@
+import type { BrowserContext, Page } from "playwright-core";
+import type { BrowserWindow, ConsoleLine, Doorkeeper, PageElement } from "../../api/browser.ts";
+import type { Gesture, Picture } from "../../protocol/panels.ts";
+import { findElement } from "./elements.ts";
+import { linesOf, type OutlineNode } from "./outline.ts";
+import type { Proxy } from "./proxy.ts";
+import { perform, Screencast, screenshot } from "./screen.ts";
+import type { Traffic } from "./traffic.ts";
+
+const MOST_TABS = 8;
+const LOGIN_SECONDS = 30 * 24 * 3600;
+const LEVELS: Record<string, ConsoleLine["level"]> = { error: "error", assert: "error", warning: "warning" };
+/** A request may wait for an approval, so the caller keeps the time. */
+const ON_ARRIVAL = { waitUntil: "commit", timeout: 0 } as const;
+
+const ignore = (): void => {};
+
+export interface Parts {
+  context: BrowserContext;
+  proxy: Proxy;
+  traffic: Traffic;
+  doorkeeper: Doorkeeper;
+  profileHolder: string | undefined;
+}
+
+/** `location` is the one thing that a page can't redefine. What isn't an expression or statements is a function's body. */
+function programOf(origin: string, code: string): string {
+  const bodies = [code, `(async () => (${code}\n))()`, `(async () => {${code}\n})()`];
+  const chosen =
+    /\breturn\b/.test(code) && !/^\s*(\(|async\b|function\b)/.test(code) ? 2 : /\bawait\b/.test(code) ? 1 : 0;
+  return `if (location.origin !== ${JSON.stringify(origin)}) throw "The page has moved to another site.";\n{${bodies[chosen]}\n}`;
+}
+
+export class Window implements BrowserWindow {
+  isOpen = true;
+  readonly profileHolder: string | undefined;
+  readonly #parts: Parts;
+  readonly #screencast = new Screencast();
+  /** The oldest first. It is never empty. */
+  #tabs: Page[] = [];
+
+  constructor(parts: Parts) {
+    const { context, doorkeeper } = parts;
+    this.#parts = parts;
+    this.profileHolder = parts.profileHolder;
+    for (const page of context.pages()) this.#adopt(page);
+    context.on("page", (page) => this.#adopt(page)).on("close", () => (this.isOpen = false));
+    context.on("weberror", (thrown) => {
+      const { name, message, stack } = thrown.error();
+      const place = /^\s+at .*/m.exec(stack ?? "")?.[0].trim() ?? "";
+      doorkeeper.log({ level: "error", text: `Uncaught ${name || "error"}: ${message} ${place}`.trim() });
+    });
+    context.on("console", (message) => {
+      const [{ url, lineNumber }, level] = [message.location(), LEVELS[message.type()] ?? "log"];
+      const place = url && level !== "log" ? ` at ${url}${lineNumber ? `:${lineNumber + 1}` : ""}` : "";
+      if (!url.endsWith("/favicon.ico")) doorkeeper.log({ level, text: message.text() + place });
+    });
+    context.on("dialog", (dialog) => {
+      const accepts = !["confirm", "prompt"].includes(dialog.type()) || doorkeeper.confirms();
+      const outcome = accepts ? "accepted" : "dismissed; click with confirm: true to accept it";
+      doorkeeper.log({ level: "error", text: `Dialog (${outcome}): ${dialog.message()}` });
+      (accepts ? dialog.accept() : dialog.dismiss()).catch(ignore);
+    });
+  }
+
+  get #page(): Page {
+    return this.#tabs.at(-1)!;
+  }
+
+  get url(): string {
+    return this.#page.url();
+  }
+
+  #adopt(page: Page): void {
+    const { proxy, doorkeeper } = this.#parts;
+    if (this.#tabs.length >= MOST_TABS) return void page.close().catch(ignore);
+    this.#tabs.push(page);
+    page.on("websocket", (socket) => void proxy.admit(socket.url().replace(/^ws/, "http"), "request"));
+    page.on("download", () => doorkeeper.log({ level: "error", text: "That is a download, and none is saved." }));
+    page.on("crash", () => void this.close());
+    page.on("close", () => {
+      if (this.#tabs.length > 1) this.#tabs = this.#tabs.filter((tab) => tab !== page);
+      else void this.close();
+    });
+  }
+
+  async #closePopups(): Promise<void> {
+    await Promise.all(this.#tabs.slice(1).map((tab) => tab.close()));
+  }
+
+  async go(url: string): Promise<number | undefined> {
+    await this.#closePopups();
+    // The same address with a fragment would only scroll, and show none of what was edited.
+    const response = await (url === this.url ? this.#page.reload(ON_ARRIVAL) : this.#page.goto(url, ON_ARRIVAL));
+    return response?.status();
+  }
+
+  async back(): Promise<void> {
+    const [page, before] = [this.#page, this.url];
+    await page.goBack(ON_ARRIVAL);
+    if (page.url() === before && this.#tabs.length > 1) await page.close();
+  }
+
+  async leave(): Promise<void> {
+    await this.#closePopups();
+    await this.#page.goto("about:blank", ON_ARRIVAL);
+    this.#parts.proxy.forget();
+  }
+
+  loading(since: number): "page" | "parts" | undefined {
+    return this.#parts.traffic.loading(since);
+  }
+
+  async outline(): Promise<{ title: string; lines: string[] }> {
+    const page = this.#page;
+    const within = (timeout: number): Promise<unknown> => page.ariaSnapshotJSON({ mode: "ai", timeout });
+    // The library waits out its time for a frame that never loads, and then leaves it out. Only a slow page makes it fail.
+    const hasEmptyFrame = page.frames().some((frame) => !frame.url());
+    const nodes = (await within(hasEmptyFrame ? 1500 : 8000)
+      .catch(() => within(12_000))
+      .catch(() => within(0))) as OutlineNode[];
+    return { title: await page.title(), lines: nodes.flatMap(linesOf) };
+  }
+
+  find(target?: string): Promise<PageElement | undefined> {
+    return findElement(this.#page, target);
+  }
+
+  async evaluate(origin: string, code: string): Promise<unknown> {
+    const result = await this.#page.evaluateHandle(programOf(origin, code));
+    return result.evaluate((value) => {
+      const given: unknown = typeof value === "function" ? value() : value;
+      return (given as { outerHTML?: string } | undefined)?.outerHTML ?? given;
+    });
+  }
+
+  screenshot(): Promise<Picture> {
+    return screenshot(this.#page);
+  }
+
+  watch(): ReturnType<Screencast["watch"]> {
+    return this.#screencast.watch(this.#page);
+  }
+
+  perform(gesture: Gesture): Promise<void> {
+    return perform(this.#page, gesture);
+  }
+
+  async passwords(then: "keep" | "clear"): Promise<string[]> {
+    const inFrames = this.#tabs
+      .flatMap((tab) => tab.frames())
+      .filter((frame) => frame.url())
+      .map((frame) =>
+        frame.locator("input[type=password]").evaluateAll((fields: { value: string }[], clears) => {
+          const values = fields.map(({ value }) => value);
+          if (clears) for (const field of fields) field.value = "";
+          return values;
+        }, then === "clear"),
+      );
+    return (await Promise.all(inFrames.map((values) => values.catch(() => [])))).flat();
+  }
+
+  async keepLogins(): Promise<void> {
+    const { context } = this.#parts;
+    const expires = Date.now() / 1000 + LOGIN_SECONDS;
+    const passing = (await context.cookies()).filter((cookie) => cookie.expires < 0);
+    await context.addCookies(passing.map((cookie) => ({ ...cookie, expires })));
+  }
+
+  async close(): Promise<void> {
+    this.isOpen = false;
+    await this.#parts.context.browser()!.close().catch(ignore);
+  }
+}
