@@ -85,12 +85,14 @@ test("on a public site, parts load freely, and leaving it, typing, scripts and t
     "http://shop.test/": redirect("http://www.shop.test/home"),
     "http://www.shop.test/home": `<script src=http://cdn.test/a.js></script><img src=http://ads.test/a><img src=${local.url}>
       <img src=https://secure.test/a><input aria-label=Find><a href=/out>Redirect</a><a href=http://popup.test/ target=_blank>Popup</a>
-      <a href=http://friend.test/>Friend</a><iframe src=http://frame.test/></iframe>`,
+      <a href=http://friend.test/>Friend</a><iframe src=http://frame.test/></iframe>
+      <script>new WebSocket("ws://cdn.test/").onmessage = ({ data }) => document.body.append(data)</script>`,
     "http://cdn.test/a.js": `document.write("From the CDN")`,
     "http://www.shop.test/out": redirect("http://elsewhere.test/?ZEBRA"),
     "http://frame.test/": "<input aria-label=Card>",
     "http://friend.test/": "A friend",
   });
+  new WebSocketServer({ server: web.server }).on("connection", (socket) => socket.send("Through the tunnel"));
   let home = "";
   const onHome =
     (tool: string, label: string, args = {}): Script =>
@@ -116,7 +118,7 @@ test("on a public site, parts load freely, and leaving it, typing, scripts and t
   expect(opened).toMatch(/From the CDN[^]*site\(ads.test\) forbids/);
   expect(redirected).toMatch(/shop.test\/home[^]*Blocked:\n> http:\/\/elsewhere.test\n/);
   expect(popup).toMatch(/shop.test\/home[^]*Blocked:\n> http:\/\/popup.test\n/);
-  expect(typed).toMatch(/"Find" \S+: socks/);
+  expect(typed).toMatch(/"Find" \S+: socks[^]*Through the tunnel/);
   expect(framed).toContain("The reviewer refused");
   expect(friend).toContain("> A friend");
   expect(effectsOf(world.reviews())).toEqual([
@@ -131,7 +133,9 @@ test("on a public site, parts load freely, and leaving it, typing, scripts and t
   expect(JSON.stringify(world.reviews())).not.toContain("ZEBRA");
   // Nor did the browser run any errand of its own.
   const hosts = new Set(web.visits.map(({ headers }) => headers.host));
-  expect([...hosts].sort().join()).toBe("cdn.test,frame.test,friend.test,secure.test:443,shop.test,www.shop.test");
+  expect([...hosts].sort().join()).toBe(
+    "cdn.test,cdn.test:80,frame.test,friend.test,secure.test:443,shop.test,www.shop.test",
+  );
   expect(local.connections()).toBe(0);
 });
 

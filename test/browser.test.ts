@@ -1,7 +1,8 @@
 // The browser as the model uses it, in the installed Chromium.
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, readdirSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { bash, call } from "./support/model.ts";
@@ -165,6 +166,10 @@ test("a copy of the built folder drives the browser over a pipe, and kill -9 lea
   expect(await until(() => world.results()[0])).toContain("> Hello");
   expect(browsers().join()).toContain("--remote-debugging-pipe");
   expect(browsers().join()).not.toContain("--remote-debugging-port");
+  // Its proxy serves no other program.
+  const { port } = new URL(/--proxy-server=(\S+)/.exec(browsers().join(" "))![1]!);
+  const [answer] = await once(get({ host: "127.0.0.1", port, path: site.url, agent: false }), "response");
+  expect(answer.resume().statusCode).toBe(407);
   child.kill("SIGKILL");
   await until(() => browsers().length === 0);
 });
@@ -176,4 +181,21 @@ test("a missing browser and a server that is down are named", async () => {
   await Promise.all([lacking, down].map((world) => world.run(["-p", `Open ${url}`])));
   expect(lacking.results()[0]).toContain("There is no browser at /no/chrome.");
   expect(down.results()[0]).toContain(`Could not connect to ${url}: ECONNREFUSED`);
+});
+
+test("a subagent shares the browser, and its parent doesn't click on a page that it hasn't seen", async () => {
+  const world = await browsingWorld(
+    [
+      browse("open", { url: "a.html" }),
+      call("agent", { prompt: "Look at b.html" }),
+      browse("open", { url: "b.html" }),
+      { text: "It has a button." },
+      browse("click", { ref: "Delete" }),
+      browse("read"),
+    ],
+    { files: { "a.html": "<button>Delete</button>", "b.html": `<button onclick="remove()">Delete</button>B` } },
+  );
+  await world.run(["-p", "Look at both"]);
+  expect(world.results().at(-2)).toContain("another agent has used the browser");
+  expect(world.results().at(-1)).toMatch(/b\.html\n> button "Delete"/);
 });

@@ -4,7 +4,8 @@ import type { Gesture, Picture } from "../protocol/panels.ts";
 export type Reach = "machine" | "private" | "public";
 
 export interface ConsoleLine {
-  level: "error" | "warning" | "log";
+  /** An `event` is something that the model would not notice otherwise, such as a dialog. */
+  level: "error" | "warning" | "log" | "event";
   text: string;
 }
 

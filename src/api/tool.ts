@@ -40,6 +40,8 @@ export interface ToolResult extends ToolOutput {
 
 export interface ToolContext {
   callId: string;
+  /** Set when a subagent calls a tool of its parent's. */
+  subagentId?: string;
   model: Model;
   /** The effects that were authorized. */
   effects: readonly Effect[] | undefined;

@@ -36,7 +36,8 @@ export async function serveSite(pages: Record<string, Page | ((visit: Visit) => 
   server.on("connection", () => connections++);
   server.on("connect", ({ url, headers }, socket) => {
     visits.push({ url: `CONNECT ${url}`, headers, body: "" });
-    socket.on("error", () => {}).end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+    socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
+    server.emit("connection", socket);
   });
   const host = await listen(server);
   const urls = () => visits.map(({ url }) => url);

@@ -46,7 +46,7 @@ export function shellFor({ parent, readOnly }: Loan): Shell {
 const isSandboxed = ({ sandbox }: Environment): boolean => sandbox.protection().kind !== "none";
 
 /** `own` are the tools of the extensions that were set up anew. */
-export function toolsFor({ parent, readOnly, onBehalf }: Loan, own: Tool[]): Tool[] {
+export function toolsFor({ parent, id, readOnly, onBehalf }: Loan, own: Tool[]): Tool[] {
   let names = parent.prefix.tools.map(({ name }) => name).filter((name) => !WITHHELD.has(name));
   if (readOnly) names = names.filter((name) => !WRITERS.has(name));
   // Only the sandbox can keep a command from writing.
@@ -54,7 +54,7 @@ export function toolsFor({ parent, readOnly, onBehalf }: Loan, own: Tool[]): Too
     names = [...new Set([...names, ...SEARCHERS])].filter((name) => name !== "bash" && parent.registry.tools.has(name));
   const lend = (tool: Tool): Tool => ({
     ...tool,
-    execute: (args, context) => onBehalf(() => tool.execute(args, context)),
+    execute: (args, context) => onBehalf(() => tool.execute(args, { ...context, subagentId: id })),
     route:
       tool.route &&
       (async (args, signal) => {

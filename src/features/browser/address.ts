@@ -29,6 +29,7 @@ function spelledOut(text: string, place: Place, current: string | undefined): st
   if (/^file:\/\/(\/|localhost\/)/i.test(text)) return addressOfFile(fileURLToPath(path), rest, place);
   if (/^file:/i.test(text)) return addressOfFile(decodeURIComponent(path.replace(/^file:(\/\/)?/i, "")), rest, place);
   if (/^:?\d+$/.test(first)) return `http://localhost:${text.replace(/^:/, "")}`;
+  if (text.startsWith("//")) return new URL(text, current ?? "https://localhost").href;
   if (LOCAL.test(first)) return `http://${text}`;
   if (/^[a-z][\w+-]+:/i.test(text)) return text;
   const isLink = current && first === "" && !isWithin(place.files.resolve(path || "/"), place.cwd);

@@ -18,6 +18,9 @@ const LOADING_MS = { page: 15_000, parts: 5000 };
 /** After this, the page is taken to hang. Time spent on approvals never counts. */
 const PATIENCE_MS = 30_000;
 
+/** A small model seldom asks for the list. */
+const NEXT_STEPS = "To act on a page, call mcp with browser.click {ref}, browser.type {ref, text} or browser.read {}.";
+
 export interface Tab {
   window: BrowserWindow;
   door: Door;
@@ -26,7 +29,7 @@ export interface Tab {
 export class Browser {
   readonly tools: Tool[];
   readonly viewer: Viewer;
-  readonly reporter = new Reporter();
+  readonly reporter: Reporter;
   readonly questions: Questions;
   /** Whether the running action accepts a page's `confirm()`. */
   confirms = false;
@@ -35,9 +38,13 @@ export class Browser {
   private readonly realms = new Map<Realm, { door: Door; window?: Promise<BrowserWindow> }>();
   private current: Tab | undefined;
   private actedAt = 0;
+  private turn: Promise<unknown> = Promise.resolve();
+  /** Subagents share the browser. This is the one that was shown the page last, and nothing for their parent. */
+  private lastAgent: string | undefined;
 
   constructor(cairn: Cairn, driver: BrowserDriver) {
     this.cairn = cairn;
+    this.reporter = new Reporter(cairn.env.keys);
     this.questions = new Questions(cairn.session);
     this.viewer = new Viewer(cairn, this);
     this.tools = toolsOf(cairn.env, this);
@@ -72,10 +79,21 @@ export class Browser {
     return this.patiently(window.go(url), signal);
   }
 
-  /** Runs one of the model's actions. What goes wrong is told along with the page's news. */
-  async act(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
-    const { callId, signal } = context;
+  /** Runs the model's actions, one at a time. */
+  act(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+    const result = this.turn.then(() => this.actNow(tool, context, work));
+    this.turn = result.catch(() => {});
+    return result;
+  }
+
+  /** What goes wrong is told along with the page's news. */
+  private async actNow(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+    const { callId, signal, subagentId } = context;
+    signal.throwIfAborted();
     await this.viewer.untilHandedBack(context);
+    if (subagentId !== this.lastAgent && tool !== "open" && tool !== "read")
+      throw new Error("Nothing was done: another agent has used the browser since. Call browser.read or browser.open.");
+    this.lastAgent = subagentId;
     if (tool === "open") this.questions.dropWaiting();
     const end = this.questions.during({ callId, tool: `browser.${tool}`, signal });
     this.actedAt = Date.now();
@@ -100,7 +118,9 @@ export class Browser {
       const { tab, origin } = this;
       if (!tab || !origin) throw new Refusal("No page is open now. Use browser.open.");
       // A service worker or the user can bring a tab to a site without its being judged.
-      if (!(await tab.door.shows(origin))) throw new Refusal("The page is on a site that may not be shown.");
+      const isAuthorized = context.effects?.some((effect) => effect.kind === "browse" && effect.origin === origin);
+      if (!(await (isAuthorized ? tab.door.admit(origin, "navigation") : tab.door.shows(origin))))
+        throw new Refusal("The page is on a site that may not be shown.");
       const seen = await this.patiently(see(tab.window), context.signal);
       if (this.origin === origin && !this.viewer.isUserInControl) return seen;
     }
@@ -165,6 +185,7 @@ export class Browser {
       log: (line) => (this.viewer.isUserInControl ? undefined : this.reporter.log(line)),
     });
     const window = await launched.catch((error: unknown) => Promise.reject(new Refusal(messageOf(error))));
+    this.reporter.remark(NEXT_STEPS);
     if (window.profileHolder) {
       const text = `Another session (${window.profileHolder}) is using the browser's profile, so this one has no logins and keeps none.`;
       ui.notice("warning", text);

@@ -44,7 +44,7 @@ export function toolsOf(env: Environment, browser: Browser): Tool[] {
 
   function here(does: Browsing["does"], sends?: string): Browsing[] {
     const { origin } = browser;
-    if (!origin) throw new Error("No page is open. Call browser.open first.");
+    if (!origin) throw new Error('No page is open. First call mcp with {"tool":"browser.open","args":{"url":"…"}}');
     return [{ kind: "browse", does, origin, sends }];
   }
 

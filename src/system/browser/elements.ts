@@ -33,7 +33,7 @@ async function firstOf(locators: Locator[]): Promise<ElementHandle | undefined> 
 async function focusedIn(frame: Frame): Promise<ElementHandle | undefined> {
   for (const child of frame.childFrames()) {
     const owner = await child.frameElement();
-    if (await owner.evaluate((node) => node === node.ownerDocument.activeElement)) return focusedIn(child);
+    if (await owner.evaluate((node) => node === node.ownerDocument?.activeElement)) return focusedIn(child);
   }
   return firstOf([frame.locator(":focus"), frame.locator(":root")]);
 }
@@ -46,7 +46,7 @@ function originOf(frame: Frame | null): string {
 
 async function upload(page: Page, handle: ElementHandle, name: string, buffer: Buffer): Promise<void> {
   const file = { name, buffer, mimeType: getMimeType(name)?.split(";")[0] ?? "application/octet-stream" };
-  if (await handle.evaluate((node) => node.type === "file")) return handle.setInputFiles(file, READY);
+  if (await handle.evaluate((node) => "type" in node && node.type === "file")) return handle.setInputFiles(file, READY);
   const [chooser] = await Promise.all([page.waitForEvent("filechooser", READY), handle.click(READY)]);
   if ((await chooser.element().ownerFrame()) !== (await handle.ownerFrame()))
     throw new Error("Another frame asked for the file.");

@@ -52,8 +52,11 @@ export class Proxy {
   async admit(url: string, kind: "navigation" | "request"): Promise<boolean> {
     const [endpoint, pass] = [endpointOf(new URL(url)), this.#doorkeeper.admit(url, kind).catch(() => undefined)];
     const earlier = this.#passes.get(endpoint);
-    // Requests that are under way keep the pass that they had.
-    this.#passes.set(endpoint, earlier?.then((reach) => reach ?? pass) ?? pass);
+    // Refusing a tab leaves the pass of a request that is under way.
+    this.#passes.set(
+      endpoint,
+      pass.then((reach) => reach ?? earlier),
+    );
     return (await pass) !== undefined;
   }
 

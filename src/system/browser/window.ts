@@ -58,7 +58,7 @@ export class Window implements BrowserWindow {
     context.on("dialog", (dialog) => {
       const accepts = !["confirm", "prompt"].includes(dialog.type()) || doorkeeper.confirms();
       const outcome = accepts ? "accepted" : "dismissed; click with confirm: true to accept it";
-      doorkeeper.log({ level: "error", text: `Dialog (${outcome}): ${dialog.message()}` });
+      doorkeeper.log({ level: "event", text: `Dialog (${outcome}): ${dialog.message()}` });
       (accepts ? dialog.accept() : dialog.dismiss()).catch(ignore);
     });
   }
@@ -76,7 +76,7 @@ export class Window implements BrowserWindow {
     if (this.#tabs.length >= MOST_TABS) return void page.close().catch(ignore);
     this.#tabs.push(page);
     page.on("websocket", (socket) => void proxy.admit(socket.url().replace(/^ws/, "http"), "request"));
-    page.on("download", () => doorkeeper.log({ level: "error", text: "That is a download, and none is saved." }));
+    page.on("download", () => doorkeeper.log({ level: "event", text: "That is a download, and none is saved." }));
     page.on("crash", () => void this.close());
     page.on("close", () => {
       if (this.#tabs.length > 1) this.#tabs = this.#tabs.filter((tab) => tab !== page);
@@ -151,7 +151,8 @@ export class Window implements BrowserWindow {
       .flatMap((tab) => tab.frames())
       .filter((frame) => frame.url())
       .map((frame) =>
-        frame.locator("input[type=password]").evaluateAll((fields: { value: string }[], clears) => {
+        frame.locator("input[type=password]").evaluateAll((found: unknown[], clears) => {
+          const fields = found as { value: string }[];
           const values = fields.map(({ value }) => value);
           if (clears) for (const field of fields) field.value = "";
           return values;

@@ -14,7 +14,7 @@ export async function perform(id: string, action: PanelAction): Promise<unknown>
     title: known(label),
     message: confirm && known(confirm),
     fields,
-    accept: known(fields ? "Save" : label),
+    accept: known(fields && !label.endsWith("…") ? "Save" : label),
     run,
   });
 }
