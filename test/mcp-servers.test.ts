@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createAgentSession } from "../src/app/sdk.ts";
 import { awkwardServer, everything, everythingOnHttp, resultsOf, use, worldWith } from "./support/mcp.ts";
 import { call, type Reply, say } from "./support/model.ts";
 import { until, writeFiles } from "./support/scratch.ts";
@@ -275,4 +276,13 @@ test("a subagent that starts a server leaves it running for its parent", async (
   const world = await worldWith({ x: server.entry }, script);
   expect(resultsOf(await world.runJson(["Go."])).at(-1)).toBe("succeeded: grown ran");
   expect(server.pids()).toHaveLength(1);
+});
+
+test("a server that comes with the launch is used, and ends with its session", async () => {
+  const server = awkwardServer(["stubborn"]);
+  const { home, cwd, requests } = await worldWith({}, [use("My_Editor.match")]);
+  const { session } = await createAgentSession({ home, cwd, mcpServers: { "My Editor": server.entry } });
+  await session.prompt("Go.").finally(() => session.dispose());
+  expect(requests[1]!.last).toBe("match ran");
+  await until(() => !server.pids().some(isRunning));
 });

@@ -8,8 +8,8 @@ type Value = string | number | boolean | string[];
 
 interface Choices {
   enum?: string[];
-  oneOf?: { const: string }[];
-  anyOf?: { const: string }[];
+  oneOf?: { const: string; title: string }[];
+  anyOf?: { const: string; title: string }[];
 }
 
 interface Field extends Choices {
@@ -24,7 +24,7 @@ interface Field extends Choices {
 const PATIENCE_MS = 300_000;
 
 const choicesOf = (field: Choices = {}): string[] | undefined =>
-  field.enum ?? (field.oneOf ?? field.anyOf)?.map((choice) => choice.const);
+  field.enum ?? (field.oneOf ?? field.anyOf)?.map((choice) => `${choice.const} (${choice.title})`);
 
 function valueOf(text: string, { type }: Field): Value {
   if (type === "number" || type === "integer") return Number(text);

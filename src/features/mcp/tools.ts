@@ -92,7 +92,11 @@ function operationOf(tool: ServerTool): Operation {
 const converted = new WeakMap<McpOffer, Operation[]>();
 
 function operationsOf({ env }: Cairn, { config }: McpServer, offer: McpOffer): Operation[] {
-  const own = env.keys.hide(offer.tools.filter(({ name }) => !isHidden(config, name))).map(operationOf);
+  // A tool that runs only as a task could never be called.
+  const usable = offer.tools.filter(
+    ({ name, execution }) => !isHidden(config, name) && execution?.taskSupport !== "required",
+  );
+  const own = env.keys.hide(usable).map(operationOf);
   const added = [...(offer.hasResources ? RESOURCES : []), ...(offer.hasPrompts ? PROMPTS : [])];
   const byName = new Map<string, Operation>();
   for (const operation of [...own, ...added.filter(({ name }) => !isHidden(config, name))])
