@@ -65,6 +65,12 @@ export async function serve(launch: Launch, words: string[] | "resume", flags: F
     stop: stopOnSignals(),
   };
 
+  const hosting = mode === "tui" ? workspace.additions.extensions.findLast((extension) => extension.host) : undefined;
+  const code =
+    hosting &&
+    (await (await import("./own-host.ts")).runOwnHost(workspace, hosting, { words: [words].flat(), stop: io.stop }));
+  if (code !== undefined) return workspace.close().then(() => code);
+
   const served =
     mode === "tui"
       ? import("./terminal.ts").then(({ serveTerminal }) => serveTerminal(workspace, prompts, flags, io.stop))

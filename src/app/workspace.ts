@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Extension } from "../api/extension.ts";
 import type { Passage } from "../api/hooks.ts";
 import { cairnHome, expandTilde } from "../config/home.ts";
 import { loadSettings } from "../config/settings.ts";
@@ -13,6 +12,7 @@ import { modelName } from "../protocol/models.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { View } from "../protocol/view.ts";
 import { reduce, viewOf } from "../view/reduce.ts";
+import type { Additions } from "./additions.ts";
 import { assemble, type Assembled } from "./assemble.ts";
 import { dispatch } from "./commands/dispatch.ts";
 import type { Launch, Options } from "./options.ts";
@@ -85,10 +85,8 @@ export class Workspace implements Connection {
     return this.current.agent;
   }
 
-  /** An extension's, to run in place of the terminal UI. */
-  get host(): Extension["host"] {
-    const { additions } = this.current;
-    return additions.extensions.findLast(({ host }) => host)?.host;
+  get additions(): Additions {
+    return this.current.additions;
   }
 
   readonly send = ((command: { type: string }) => dispatch(this, command)) as Connection["send"];
@@ -141,7 +139,11 @@ export class Workspace implements Connection {
 
   private adopt(next: Assembled): void {
     this.current = next;
-    this.bus.emit({ type: "session_changed", session: next.agent.record() });
+    this.bus.emit({
+      type: "session_changed",
+      session: next.agent.record(),
+      ...(next.agent.arrival.cause === "reload" && { isReloaded: true }),
+    });
   }
 
   /** An extension doesn't wait for this: the reload may be waiting for that extension. */

@@ -114,7 +114,7 @@ export type AgentEvent =
   | { type: "model_changed"; model: Model }
   | { type: "permissions_changed"; permissions: Permissions }
   /** Another session, or another branch, replaces all that was on screen. */
-  | { type: "session_changed"; session: SessionRecord }
+  | { type: "session_changed"; session: SessionRecord; isReloaded?: true }
   | { type: "bash_execution_update"; id?: string; delta: string }
   | ({ type: "notice"; entryId?: string } & Notice)
   /** Without `panel`, the key is withdrawn. */

@@ -166,7 +166,7 @@ function apply(view: View, event: NumberedEvent): void {
       return measureContext(view, view.context?.tokens);
     case "session_changed":
       // Another session has extensions of its own, which publish afresh. Another branch keeps the same ones.
-      if (event.session.id !== view.session.id) clearDisplays(view);
+      if (event.isReloaded || event.session.id !== view.session.id) clearDisplays(view);
       return replay(Object.assign(view, stateOf(event.session)), event.session.entries);
 
     case "notice":

@@ -9,6 +9,11 @@ import { type FileTree, scratchFolder, until, writeFiles } from "./scratch.ts";
 
 export const CAIRN = resolve("dist/cairn.cjs");
 
+/** The kernel's tests run a second time, with every feature switched off: see vitest.config.ts. */
+const SWITCHED_OFF = process.env.WITHOUT_FEATURES
+  ? readdirSync("src/features").map((name) => `-builtin:${name}`)
+  : undefined;
+
 export interface WorldOptions {
   files?: FileTree;
   settings?: object;
@@ -36,7 +41,12 @@ export async function createWorld(script: Script | (Reply | Script)[] = [], opti
   writeFiles(cwd, options.files ?? {});
   writeFiles(home, {
     "models.json": JSON.stringify({ providers: { lab } }),
-    "settings.json": JSON.stringify({ defaultProvider: "lab", defaultModel: "m", ...options.settings }),
+    "settings.json": JSON.stringify({
+      defaultProvider: "lab",
+      defaultModel: "m",
+      extensions: SWITCHED_OFF,
+      ...options.settings,
+    }),
   });
   const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: userHome, CAIRN_HOME: home, LANG: "C.UTF-8" };
   // No test reaches a default port, the model hub or a hosted service.

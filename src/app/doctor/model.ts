@@ -67,6 +67,10 @@ async function* serverFindings({ configured, proxy, signal }: Subject): AsyncGen
       yield windowFinding(model, Math.min(trainedWindow, model.contextWindow), "");
       return "embedded";
     }
+    if (configured.stream) {
+      yield* [untested("server", "An extension speaks to it."), ok("model", modelName(model))];
+      return "";
+    }
     const server = await inspect(model, {
       access: { ...(await configured.access()), proxy },
       signal: patiently(signal),
@@ -98,7 +102,7 @@ const TOOLS: Record<ToolUse, Finding> = {
 async function cacheFinding(subject: Subject, program: string): Promise<Finding> {
   const { baseUrl, api } = subject.configured.model;
   // Hosted services cache nothing under 1,024 tokens, and some nothing under 4,096.
-  const sentences = api === "embedded" || isNearby(baseUrl) ? 30 : 600;
+  const sentences = api === "embedded" || subject.configured.stream || isNearby(baseUrl) ? 30 : 600;
   const system = `${Date.now()} ${TRIAL_SYSTEM}${" Keep each change small, and test it well.".repeat(sentences)}`;
   const first = await sample(subject, { system, maxTokens: FEWEST_TOKENS });
   const { cachedTokens, promptTokens, waitMs } = await sample(subject, { system, maxTokens: FEWEST_TOKENS });

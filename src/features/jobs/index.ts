@@ -9,6 +9,9 @@ export function jobs(): Extension {
     name: "jobs",
     setup(cairn) {
       const watcher = lazy(async () => new (await import("./watcher.ts")).Watcher(cairn));
+      cairn.hook("opened", async () => {
+        if (cairn.env.shell.jobs().length > 0) await (await watcher()).takeOver();
+      });
       cairn.hook("result", async ({ call, result }) => {
         if (cairn.env.shell.jobs().length > 0) await (await watcher()).notice(call, result);
       });

@@ -37,7 +37,15 @@ export class Watcher {
     for (const job of this.untold)
       if (endedJobs?.includes(job.id) || args.command === job.stopCommand) this.untold.delete(job);
     const started = this.cairn.env.shell.jobs().find(({ id }) => id === jobId);
-    if (!started) return;
+    if (started) await this.watch(started);
+  }
+
+  /** Jobs outlive a reload. */
+  async takeOver(): Promise<void> {
+    for (const job of this.cairn.env.shell.jobs()) if (job.running) await this.watch(job);
+  }
+
+  private async watch(started: Job): Promise<void> {
     this.untold.add(started);
     await this.publish();
     started.ended
