@@ -15,5 +15,4 @@ test("a call is drawn as its extension says, as text, and again from the log", a
   await page.reload();
   await shows(page.locator("[data-call]"), /1 in a\.js[^]*FIXME <b>soon<\/b>/);
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/ext-shot.png" });
 });
