@@ -35,6 +35,8 @@ export function namesSwitchedOff(
   const off = new Set<string>();
   for (const [, sign, name] of entries.map((entry) => /^([-!+]?)builtin:(.+)$/.exec(entry) ?? []))
     if (name) off[sign === "-" || sign === "!" ? "add" : "delete"](name);
+  // They would be started with no tool to reach them by.
+  if (off.has("mcp")) off.add("mcp-servers");
   return off;
 }
 

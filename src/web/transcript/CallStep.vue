@@ -62,7 +62,7 @@ const startsOpen = computed(
     <div class="card">
       <template v-if="drawing?.body">
         <OutputText class="request" :text="request" />
-        <PanelBody :panel="{ ...drawing.body, title: '' }" />
+        <div class="drawn"><PanelBody :panel="{ ...drawing.body, title: '' }" /></div>
       </template>
       <DiffView v-else-if="patch" :patch />
       <template v-else>
@@ -87,6 +87,9 @@ const startsOpen = computed(
 }
 .card > * + * {
   border-top: 1px solid var(--line);
+}
+.drawn {
+  padding-top: 14px;
 }
 .card > .request {
   --most: 8rem;
