@@ -132,7 +132,7 @@ test("on a public site, parts load freely, and leaving it, typing, scripts and t
   ]);
   expect(JSON.stringify(world.reviews())).not.toContain("ZEBRA");
   // Nor did the browser run any errand of its own.
-  const hosts = new Set(web.visits.map(({ headers }) => headers.host));
+  const hosts = new Set(web.visits.map(({ headers }) => String(headers.host)));
   expect([...hosts].sort().join()).toBe(
     "cdn.test,cdn.test:80,frame.test,friend.test,secure.test:443,shop.test,www.shop.test",
   );
@@ -210,4 +210,16 @@ test("a step is not run if the page has moved to another site while it waited fo
   await rpc.ended;
   expect(world.results()[3]).toContain("Nothing was done: the page has moved");
   expect(world.results()[4]).toMatch(/textbox \[ref=\w+\]$/m);
+});
+
+test("at ask a click needs approval, and with nobody to ask the rule is named", async () => {
+  const site = await serveSite({ "/": "Hello" });
+  const world = await browsingWorld(
+    [browse("open", { url: "a.html" }), on("click", "Go"), browse("open", { url: site.url })],
+    { files: { "a.html": "<button>Go</button>" }, settings: { permissions: { allow: ["site(localhost:*)"] } } },
+  );
+  await world.run(["-p", "--permissions", "ask", "Go"]);
+  expect(world.results()[1]).toMatch(/nobody is here[^]*site\(project\.localhost\)/);
+  expect(world.results()[2]).toContain("> Hello");
+  expect(world.reviews()).toEqual([]);
 });

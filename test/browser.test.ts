@@ -45,15 +45,14 @@ test.each([[[]], [["--no-sandbox"]]])("a server that the model started is the pr
     .listen(${port}, "127.0.0.1", () => console.log("http://localhost:${port}"))`;
   const world = await browsingWorld(
     [
-      bash("node server.cjs", { background: true }),
-      bash(`curl -s --retry 30 --retry-delay 1 --retry-connrefused 127.0.0.1:${port}`),
+      bash("sleep 1; node server.cjs", { background: true }),
       browse("open", { url: `localhost:${port}` }),
       on("type", "Search", { text: "你好", submit: true }),
     ],
     { files: { "server.cjs": server }, settings: { permissions: { allow: ["bash"] } } },
   );
   await world.run(["-p", ...flags, "Try the dev server"]);
-  expect(world.results()[3]).toContain("> Got /?q=%E4%BD%A0%E5%A5%BD");
+  expect(world.results()[2]).toContain("> Got /?q=%E4%BD%A0%E5%A5%BD");
   expect(world.reviews()).toEqual([]);
 });
 
@@ -181,6 +180,19 @@ test("a missing browser and a server that is down are named", async () => {
   await Promise.all([lacking, down].map((world) => world.run(["-p", `Open ${url}`])));
   expect(lacking.results()[0]).toContain("There is no browser at /no/chrome.");
   expect(down.results()[0]).toContain(`Could not connect to ${url}: ECONNREFUSED`);
+});
+
+test("it goes on after a page that failed to load, and back across sites", async () => {
+  const [first, second] = [await serveSite({ "/": "First" }), await serveSite({ "/": "Second" })];
+  const opens = [first.url.replace("http", "https"), second.url, first.url].map((url) => browse("open", { url }));
+  const world = await browsingWorld([...opens, browse("back")]);
+  await world.run(["-p", `Compare ${first.url} with ${second.url}`]);
+  expect(
+    world
+      .results()
+      .map((result) => /ERR_SSL|First|Second/.exec(result)?.[0])
+      .join(),
+  ).toBe("ERR_SSL,Second,First,Second");
 });
 
 test("a subagent shares the browser, and its parent doesn't click on a page that it hasn't seen", async () => {

@@ -1,6 +1,6 @@
 import type { Environment } from "./environment.ts";
 import type { Job } from "./shell.ts";
-import { portOf, PROJECT_FILES, siteOf } from "./sites.ts";
+import { isLocalhost, portOf, PROJECT_FILES, siteOf } from "./sites.ts";
 
 const LOG_BYTES = 64 * 1024;
 
@@ -24,7 +24,6 @@ export async function serverOn(
 
 /** What serves an address, if its pages are the project's own. */
 export async function ownServerOf(address: string, env: Environment): Promise<OwnServer | undefined> {
-  const site = siteOf(address);
-  if (site === siteOf(PROJECT_FILES)) return "files";
-  return /^localhost(:|$)/.test(site) ? serverOn(portOf(address), env) : undefined;
+  if (siteOf(address) === siteOf(PROJECT_FILES)) return "files";
+  return isLocalhost(address) ? serverOn(portOf(address), env) : undefined;
 }

@@ -12,6 +12,8 @@ export function siteOf(address: string): string {
   return ["", "80", "443"].includes(port) ? host : `${host}:${port}`;
 }
 
+export const isLocalhost = (address: string): boolean => /^localhost(:|$)/.test(siteOf(address));
+
 export function portOf(address: string): number {
   const { port, protocol } = new URL(address);
   return Number(port || (protocol === "https:" || protocol === "wss:" ? 443 : 80));

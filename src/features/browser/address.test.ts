@@ -22,9 +22,16 @@ test.each([
   expect(addressOf(given, place, "https://open.test/a/b").href).toBe(href);
 });
 
-test.each(["../a.html", "/etc/hosts", "FILE:///p/../a", "javascript:1", "data:text/html,a", "about:blank", "http://"])(
-  "%s is refused",
-  (given) => expect(() => addressOf(given, place, undefined)).toThrow(/outside the project|none of them/),
+test.each([
+  "../a.html",
+  "/etc/hosts",
+  "FILE:///p/../a",
+  "javascript:a()",
+  "data:text/html,a",
+  "about:blank",
+  "http://",
+])("%s is refused", (given) =>
+  expect(() => addressOf(given, place, undefined)).toThrow(/outside the project|none of them/),
 );
 
 test("no path of a request leads out of the project", () => {

@@ -38,6 +38,7 @@ export class Browser {
   private readonly realms = new Map<Realm, { door: Door; window?: Promise<BrowserWindow> }>();
   private current: Tab | undefined;
   private actedAt = 0;
+  private hasShownPage = false;
   private turn: Promise<unknown> = Promise.resolve();
   /** Subagents share the browser. This is the one that was shown the page last, and nothing for their parent. */
   private lastAgent: string | undefined;
@@ -132,6 +133,8 @@ export class Browser {
       ...(await window.outline()),
       url: window.url,
     }));
+    if (!this.hasShownPage) this.reporter.remark(NEXT_STEPS);
+    this.hasShownPage = true;
     return this.reporter.page(url, title, lines, excerpt);
   }
 
@@ -185,7 +188,6 @@ export class Browser {
       log: (line) => (this.viewer.isUserInControl ? undefined : this.reporter.log(line)),
     });
     const window = await launched.catch((error: unknown) => Promise.reject(new Refusal(messageOf(error))));
-    this.reporter.remark(NEXT_STEPS);
     if (window.profileHolder) {
       const text = `Another session (${window.profileHolder}) is using the browser's profile, so this one has no logins and keeps none.`;
       ui.notice("warning", text);

@@ -39,7 +39,7 @@ export class Reporter {
 
   log({ level, text }: ConsoleLine): void {
     const line = { level, text: clipped(this.hide(text), 2000) };
-    if (level === "event") return void (this.events.size < MOST_NEWS && this.events.add(line.text));
+    if (level === "event" && this.events.size < MOST_NEWS) this.events.add(line.text);
     if (this.lines.push(line) > KEPT_LINES) this.lines.shift();
     // A request that Cairn has refused is reported with the reason.
     if (level === "error" && this.errors.size < KEPT_LINES && !text.includes("ERR_BLOCKED_BY_CLIENT"))

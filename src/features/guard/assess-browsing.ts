@@ -1,8 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ownServerOf } from "../../api/own-pages.ts";
-import { siteOf } from "../../api/sites.ts";
-import type { Browsing } from "../../api/tool.ts";
+import { isLocalhost, siteOf } from "../../api/sites.ts";
+import type { Action, Browsing } from "../../api/tool.ts";
 import { allow, allowedByRule, type Circumstances, concern, type Finding, limitsOn } from "./findings.ts";
 import { matchesSite, sitesNamedIn } from "./sites.ts";
+
+const STARTING_MS = 10_000;
+const OWN = allow("level", "It is one of the project's own pages.");
 
 /** Why each step may need approval. Reading a page that is already open never does, nor do that page's own parts. */
 const REASONS: Record<Browsing["does"], ((site: string) => string) | undefined> = {
@@ -16,22 +20,32 @@ const REASONS: Record<Browsing["does"], ((site: string) => string) | undefined> 
   request: (site) => `A page wants to contact ${site}, and could send it anything that the page holds.`,
 };
 
-async function unruled({ env, level, userWords }: Circumstances, { does, origin }: Browsing): Promise<Finding> {
+/** A model opens its dev server as soon as it has started it, often before it listens. */
+async function becomesOwn({ env, signal }: Circumstances, origin: string): Promise<boolean> {
+  const mayBeStarting = (): boolean => !signal.aborted && env.shell.jobs().some(({ running }) => running);
+  for (let waited = 0; waited < STARTING_MS && isLocalhost(origin) && mayBeStarting(); waited += 200) {
+    await sleep(200);
+    if (await ownServerOf(origin, env)) return true;
+  }
+  return false;
+}
+
+async function unruled(now: Circumstances, { does, origin }: Browsing, by: Action["by"]): Promise<Finding> {
+  const { env, level, userWords } = now;
   const site = siteOf(origin);
   const reason = REASONS[does]?.(site);
   if (!reason) return allow("policy", "It only reads.");
-  const isOwn = (await ownServerOf(origin, env)) !== undefined;
-  if (isOwn && (level !== "ask" || does === "open")) return allow("level", "It is one of the project's own pages.");
+  if ((level !== "ask" || does === "open") && (await ownServerOf(origin, env))) return OWN;
   if (level !== "ask" && does === "click") return allow("level", "It clicks on a page that was allowed to open.");
   if (level === "ask" || does !== "open") return concern(reason, [`site(${site})`]);
-  return userWords().some((words) => sitesNamedIn(words).includes(site))
-    ? allow("user", `The user named ${site}.`)
-    : concern(`It opens ${site}, which the user has not named.`, [`site(${site})`]);
+  if (userWords().some((words) => sitesNamedIn(words).includes(site))) return allow("user", `The user named ${site}.`);
+  if (by === "model" && level === "auto" && (await becomesOwn(now, origin))) return OWN;
+  return concern(`It opens ${site}, which the user has not named.`, [`site(${site})`]);
 }
 
-export async function assessBrowsing(now: Circumstances, effect: Browsing): Promise<Finding[]> {
+export async function assessBrowsing(now: Circumstances, effect: Browsing, by: Action["by"]): Promise<Finding[]> {
   const site = siteOf(effect.origin);
   const limits = limitsOn(now.rules, "site", (pattern) => matchesSite(pattern, site, "broad"));
   const ruled = REASONS[effect.does] && allowedByRule(now.rules, "site", (rule) => matchesSite(rule, site, "exact"));
-  return [...limits, ruled ?? (await unruled(now, effect))];
+  return [...limits, ruled ?? (await unruled(now, effect, by))];
 }

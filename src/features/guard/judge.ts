@@ -42,7 +42,7 @@ async function assessEffect(now: Circumstances, action: Action, effect: Effect |
     case "run":
       return (await commands()).assessCommand(now, effect);
     case "browse":
-      return (await browsing()).assessBrowsing(now, effect);
+      return (await browsing()).assessBrowsing(now, effect, action.by);
     default:
       return [concern(`What the tool ${action.tool} does is not known.`, [`tool(${action.tool})`])];
   }

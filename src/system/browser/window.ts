@@ -1,5 +1,8 @@
-import type { BrowserContext, Page } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Script } from "node:vm";
+import type { BrowserContext, Page, Response } from "playwright-core";
 import type { BrowserWindow, ConsoleLine, Doorkeeper, PageElement } from "../../api/browser.ts";
+import { messageOf } from "../../protocol/outcome.ts";
 import type { Gesture, Picture } from "../../protocol/panels.ts";
 import { findElement } from "./elements.ts";
 import { linesOf, type OutlineNode } from "./outline.ts";
@@ -7,6 +10,8 @@ import type { Proxy } from "./proxy.ts";
 import { perform, Screencast, screenshot } from "./screen.ts";
 import type { Traffic } from "./traffic.ts";
 
+const BLANK = "about:blank";
+const FUNCTION = /^\s*(async\s*)?(function\b|\(\s*\)\s*=>)/;
 const MOST_TABS = 8;
 const LOGIN_SECONDS = 30 * 24 * 3600;
 const LEVELS: Record<string, ConsoleLine["level"]> = { error: "error", assert: "error", warning: "warning" };
@@ -23,12 +28,30 @@ export interface Parts {
   profileHolder: string | undefined;
 }
 
-/** `location` is the one thing that a page can't redefine. What isn't an expression or statements is a function's body. */
+function parses(code: string): boolean {
+  try {
+    return Boolean(new Script(code));
+  } catch {
+    return false;
+  }
+}
+
+/** `code` may use `await` and `return`. `location` is the one thing that a page can't redefine. */
 function programOf(origin: string, code: string): string {
-  const bodies = [code, `(async () => (${code}\n))()`, `(async () => {${code}\n})()`];
-  const chosen =
-    /\breturn\b/.test(code) && !/^\s*(\(|async\b|function\b)/.test(code) ? 2 : /\bawait\b/.test(code) ? 1 : 0;
-  return `if (location.origin !== ${JSON.stringify(origin)}) throw "The page has moved to another site.";\n{${bodies[chosen]}\n}`;
+  const asExpression = `(async () => (${code.replace(/;\s*$/, "")}\n))()`;
+  const body = [asExpression, code].find(parses) ?? `(async () => {${code}\n})()`;
+  return `if (location.origin !== ${JSON.stringify(origin)}) throw "The page has moved to another site.";\n{${body}\n}`;
+}
+
+/** The page's own navigation, or the error page of an earlier one, may get in the way. */
+async function goTo(page: Page, url: string, triesLeft = 2): Promise<Response | null> {
+  try {
+    return await page.goto(url, ON_ARRIVAL);
+  } catch (error) {
+    if (triesLeft === 0 || !messageOf(error).includes("interrupted by another navigation")) throw error;
+    await sleep(500);
+    return goTo(page, url, triesLeft - 1);
+  }
 }
 
 export class Window implements BrowserWindow {
@@ -91,19 +114,24 @@ export class Window implements BrowserWindow {
   async go(url: string): Promise<number | undefined> {
     await this.#closePopups();
     // The same address with a fragment would only scroll, and show none of what was edited.
-    const response = await (url === this.url ? this.#page.reload(ON_ARRIVAL) : this.#page.goto(url, ON_ARRIVAL));
+    const response = await (url === this.url ? this.#page.reload(ON_ARRIVAL) : goTo(this.#page, url));
     return response?.status();
   }
 
   async back(): Promise<void> {
-    const [page, before] = [this.#page, this.url];
-    await page.goBack(ON_ARRIVAL);
-    if (page.url() === before && this.#tabs.length > 1) await page.close();
+    const page = this.#page;
+    const session = await this.#parts.context.newCDPSession(page);
+    const { entries, currentIndex } = await session.send("Page.getNavigationHistory");
+    // Blank pages stand between sites.
+    const entry = entries.slice(0, currentIndex).findLast(({ url }) => url !== BLANK);
+    if (entry) await session.send("Page.navigateToHistoryEntry", { entryId: entry.id });
+    await session.detach().catch(ignore);
+    if (!entry && this.#tabs.length > 1) await page.close();
   }
 
   async leave(): Promise<void> {
     await this.#closePopups();
-    await this.#page.goto("about:blank", ON_ARRIVAL);
+    await goTo(this.#page, BLANK);
     this.#parts.proxy.forget();
   }
 
@@ -128,10 +156,10 @@ export class Window implements BrowserWindow {
 
   async evaluate(origin: string, code: string): Promise<unknown> {
     const result = await this.#page.evaluateHandle(programOf(origin, code));
-    return result.evaluate((value) => {
-      const given: unknown = typeof value === "function" ? value() : value;
+    return result.evaluate((value, isFunction) => {
+      const given: unknown = isFunction && typeof value === "function" ? value() : value;
       return (given as { outerHTML?: string } | undefined)?.outerHTML ?? given;
-    });
+    }, FUNCTION.test(code));
   }
 
   screenshot(): Promise<Picture> {
