@@ -14,7 +14,7 @@ export default defineConfig({
           ...shared,
           name: "product",
           include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-          exclude: ["test/live/**", "test/kernel.test.ts"],
+          exclude: ["test/live/**", "test/ship/**", "test/kernel.test.ts"],
           env,
         },
       },
