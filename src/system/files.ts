@@ -39,6 +39,7 @@ export function createFiles(cwd: string, locate = (path: string): string => path
     async write(path, bytes) {
       const { replaceFile } = await import("./replace-file.ts");
       const target = followLinks(path);
+      if (process.platform === "win32") (await import("./windows-names.ts")).refuseOddName(target);
       replaceFile(target, bytes, statOf(target));
     },
     snapshot: async (roots) => (await import("./snapshot.ts")).takeSnapshot(roots),

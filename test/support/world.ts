@@ -21,6 +21,8 @@ export interface WorldOptions {
   window?: number;
   /** Fields of the model in models.json. */
   model?: object;
+  /** What starts Cairn, in place of the checkout's build. */
+  command?: string[];
 }
 
 export const parseLines = (text: string): any[] =>
@@ -55,7 +57,8 @@ export async function createWorld(script: Script | (Reply | Script)[] = [], opti
 
   /** Standard input stays open. */
   function start(args: string[]) {
-    const child = spawn(process.execPath, [CAIRN, ...args], { cwd, env });
+    const [program, ...first] = options.command ?? [process.execPath, CAIRN];
+    const child = spawn(program!, [...first, ...args], { cwd, env });
     onTestFinished(() => void child.kill("SIGKILL"));
     child.stdin.on("error", () => {});
     const output = { stdout: "", stderr: "" };

@@ -18,11 +18,24 @@ interface Dialect {
   fromFile(path: string): string;
 }
 
+/**
+ * Runs the text that `source` evaluates to. Left to itself, PowerShell would exit with 0 after a syntax error, reduce
+ * a program's exit code to 1, and drop a table that it has not yet laid out.
+ */
+const runInPowerShell = (source: string): string =>
+  [
+    "$cairnLastWorked = $true",
+    `Invoke-Expression (${source} + [char]10 + [char]10 + '$cairnLastWorked = $?') | Out-Default`,
+    "if ($? -and $cairnLastWorked -or $LASTEXITCODE) { exit $LASTEXITCODE }",
+    "exit 1",
+  ].join("; ");
+
 const POWERSHELL_START = [
   "$ProgressPreference = 'SilentlyContinue'",
   "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)",
-  `Invoke-Expression ($env:${COMMAND_VARIABLE} + [char]10 + 'if (!$?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }')`,
-  "exit $LASTEXITCODE",
+  // PowerShell 5 reads a file with no BOM in the system's code page.
+  "$PSDefaultParameterValues['Get-Content:Encoding'] = 'UTF8'",
+  runInPowerShell(`$env:${COMMAND_VARIABLE}`),
 ].join("; ");
 
 export const DIALECTS: Record<ShellProgram["dialect"], Dialect> = {
@@ -32,19 +45,26 @@ export const DIALECTS: Record<ShellProgram["dialect"], Dialect> = {
   },
   powershell: {
     args: ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", POWERSHELL_START],
-    fromFile: (path) => `Invoke-Expression ([IO.File]::ReadAllText('${path.replaceAll("'", "''")}'))`,
+    fromFile: (path) => runInPowerShell(`[IO.File]::ReadAllText('${path.replace(/['‘’‚‛]/g, "$&$&")}')`),
   },
 };
 
-/** Here-documents, quoted text and escapes are matched only so as to be passed over. */
-const NUL_REDIRECTION =
-  /(?<!<)<<-?\s*['"]?(\w+)['"]?.*\n[^]*?^\t*\1$|'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]|(>[ \t]*)(?:nul|NUL|Nul)(?=$|[\s;&|)])/gm;
+/** Here-documents, quoted text and escapes. A redirection inside them is only text. */
+const PASSED_OVER: Record<ShellProgram["dialect"], RegExp> = {
+  posix: /(?<!<)<<-?\s*['"]?(?<end>\w+)['"]?.*\n[^]*?^\t*\k<end>$|'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]/,
+  powershell: /@(?<end>['"])\r?\n[^]*?^\k<end>@|'[^']*'|"(?:`[^]|[^"`])*"|`[^]/,
+};
+const TO_NOWHERE = /(?<arrow>>[ \t]*)(?<mark>['"]?)(?:nul:?|\/dev\/null)\k<mark>(?=$|[\s;&|)}])/;
 
-/** Models that know they are on Windows write `2>nul`. A POSIX shell would make a file that Windows can't delete. */
+/**
+ * Models that know they are on Windows write `2>nul`, and a POSIX shell would make a file that Windows can't delete.
+ * Others write `2>/dev/null`, which PowerShell takes for a file in a folder that is missing.
+ */
 export function adaptCommand(command: string, platform: NodeJS.Platform, { dialect }: ShellProgram): string {
   if (platform !== "win32" || !/nul/i.test(command)) return command;
   const nowhere = dialect === "posix" ? "/dev/null" : "$null";
-  return command.replace(NUL_REDIRECTION, (match, _, arrow?: string) => (arrow ? arrow + nowhere : match));
+  const pattern = new RegExp(`${PASSED_OVER[dialect].source}|${TO_NOWHERE.source}`, "gim");
+  return command.replace(pattern, (match, _end, arrow?: string) => (arrow ? arrow + nowhere : match));
 }
 
 /** Nobody is there to page, edit or type a password, and output should come as it is written. */

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, win32 } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { COMMAND_VARIABLE, DIALECTS, LONGEST_INLINE, MARK_VARIABLE } from "./dialects.ts";
+import { COMMAND_VARIABLE, DIALECTS, LONGEST_INLINE, MARK_VARIABLE, quote } from "./dialects.ts";
 import { ending, KILLED, type Launched, type Launcher, letIdle, type OutputSink } from "./launcher.ts";
 import type { Host, ShellProgram } from "./program.ts";
 
@@ -25,7 +25,7 @@ child.on("error", (error) => (writeSync(3, error.message), closeSync(3), console
 child.on("exit", (code, signal) => console.log(code ?? 128 + require("node:os").constants.signals[signal]));
 process.stdin.resume().on("close", () => {
   if (!killTree) try { process.kill(-child.pid, "SIGKILL"); } catch {}
-  else if (child.exitCode === null) run([...killTree, String(child.pid)]);
+  else if (child.exitCode === null && run([...killTree, String(child.pid)]).status !== 0) child.kill();
   if (search) run([argv[0], "-c", "kill -9 $(" + search + ")"]);
 });`;
 
@@ -38,11 +38,23 @@ export interface Stopping {
   advice(pid: number): string;
 }
 
+const systemProgram = (env: NodeJS.ProcessEnv, name: string): string =>
+  win32.join(env.SystemRoot ?? "C:\\Windows", "System32", name);
+
+/**
+ * What Git Bash runs before a command. Windows' own programs write in their console's code page, which is GBK on a Chinese
+ * system. Each command has a hidden console to itself, so the user's is left as it is.
+ */
+export function preambleOn({ platform, env }: Omit<Host, "exists">, { dialect }: ShellProgram): string {
+  if (platform !== "win32" || dialect !== "posix") return "";
+  return `export LANG=\${LANG:-C.UTF-8}; ${quote(systemProgram(env, "chcp.com"))} 65001 >/dev/null 2>&1; `;
+}
+
 export function stoppingOn({ platform, env }: Omit<Host, "exists">, program: ShellProgram, mark: string): Stopping {
   const marked = `grep -lszx ${MARK_VARIABLE}=${mark} /proc/[0-9]*/environ | cut -d/ -f3`;
   const search = program.dialect === "posix" ? marked : undefined;
   if (platform !== "win32") return { search, advice: (pid) => `kill -TERM -${pid}` };
-  const killTree = [win32.join(env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe"), "/T", "/F", "/PID"];
+  const killTree = [systemProgram(env, "taskkill.exe"), "/T", "/F", "/PID"];
   return { killTree, search, advice: (pid) => (search ? `kill $(${marked})` : `taskkill /T /F /PID ${pid}`) };
 }
 
@@ -57,7 +69,7 @@ export function createKeepers(cwd: string, program: ShellProgram, env: NodeJS.Pr
     if (folder) writeFileSync(join(folder, "command"), text);
     const variables = {
       [MARK_VARIABLE]: mark,
-      [COMMAND_VARIABLE]: folder ? dialect.fromFile(join(folder, "command")) : text,
+      [COMMAND_VARIABLE]: preambleOn(process, program) + (folder ? dialect.fromFile(join(folder, "command")) : text),
     };
     const stopping = stoppingOn(process, program, mark);
     const plan = { argv: [program.path, ...dialect.args], cwd, variables, ...stopping };

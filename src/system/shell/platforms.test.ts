@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { adaptCommand } from "./dialects.ts";
-import { stoppingOn } from "./keeper.ts";
+import { preambleOn, stoppingOn } from "./keeper.ts";
 import { findShell, type Host } from "./program.ts";
 
 const env = { ProgramFiles: "C:\\PF", SystemRoot: "C:\\Win", PATH: "C:\\Win\\System32;.;D:\\git\\cmd;D:\\ps" };
@@ -23,6 +23,7 @@ test("without bash the shell is sh", () => {
 
 test.each([
   ["echo x 2>nul", "echo x 2>/dev/null"],
+  [`a &>"nul"; { b 2>nUl:;}`, "a &>/dev/null; { b 2>/dev/null;}"],
   ["a > NUL 2>&1 && (b >>nul)", "a > /dev/null 2>&1 && (b >>/dev/null)"],
   ["cat >a.bat <<'E'\nit's 2>nul\nE\nb 2>nul", "cat >a.bat <<'E'\nit's 2>nul\nE\nb 2>/dev/null"],
   [`echo "a >nul " 'b >nul ' >nul.txt >null`, `echo "a >nul " 'b >nul ' >nul.txt >null`],
@@ -31,8 +32,17 @@ test.each([
   expect(adaptCommand(command, "linux", gitBash)).toBe(command);
 });
 
-test("P7 PowerShell has its own name for nowhere", () => {
-  expect(adaptCommand("dir 2>nul", "win32", powerShell)).toBe("dir 2>$null");
+test.each([
+  ["dir 2>nul; a >/dev/null", "dir 2>$null; a >$null"],
+  [`dir "C:\\" 2>nul; echo "b >nul "`, `dir "C:\\" 2>$null; echo "b >nul "`],
+  ["@'\nit's >nul\n'@ >a.bat 2>nul", "@'\nit's >nul\n'@ >a.bat 2>$null"],
+])("P7 under PowerShell %j runs as %j", (command, expected) => {
+  expect(adaptCommand(command, "win32", powerShell)).toBe(expected);
+});
+
+test("Git Bash switches its console to UTF-8, which PowerShell does for itself", () => {
+  expect(preambleOn(windows(), gitBash)).toContain("'C:\\Win\\System32\\chcp.com' 65001");
+  expect([preambleOn(windows(), powerShell), preambleOn({ platform: "linux", env }, gitBash)]).toEqual(["", ""]);
 });
 
 test("on Windows the whole tree is killed, and Git Bash's orphans are looked for", () => {
