@@ -1,7 +1,12 @@
 import { build } from "rolldown";
 
 // jsonc-parser's main file is UMD, which hides its imports from a bundler.
-const shared = { platform: "node", resolve: { mainFields: ["module", "main"] } };
+const shared = {
+  platform: "node",
+  resolve: { mainFields: ["module", "main"] },
+  // A library that is missing here would be missing for every user.
+  onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
+};
 
 /** The CommonJS bundle turns each `import()` into `require`, which is wrong for the ES modules that extensions load. */
 const keepImportOfExtensions = {

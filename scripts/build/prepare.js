@@ -2,10 +2,10 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-// It also runs after every install in a checkout, and for `npm link`, where building is a step of its own.
-const isInCheckout = process.env.npm_config_local_prefix === process.cwd() && process.env.npm_command !== "pack";
+const { npm_command: command, npm_config_local_prefix: project } = process.env;
 
-if (!isInCheckout) {
+// It also runs after every install in a checkout, where building is a step of its own.
+if (command === "pack" || command === "publish" || project !== process.cwd()) {
   // `npm install --global` hands its flag down, and so npm left the build's tools out.
   if (!existsSync("node_modules/rolldown"))
     execSync("npm ci --include=dev --global=false --ignore-scripts", { stdio: ["ignore", 2, 2] });

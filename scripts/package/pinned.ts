@@ -27,7 +27,9 @@ export function unpack(name: Pinned): string {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   if (!existsSync(join(DOWNLOADS, file))) execSync(`npm pack --loglevel=error ${name}@${version}`, { cwd: DOWNLOADS });
-  const found = createHash("sha512").update(readFileSync(join(DOWNLOADS, file))).digest("base64");
+  const found = createHash("sha512")
+    .update(readFileSync(join(DOWNLOADS, file)))
+    .digest("base64");
   if (found !== pinned) {
     rmSync(join(DOWNLOADS, file));
     throw new Error(`${file} has the hash sha512-${found}, and not the pinned sha512-${pinned}. It was deleted.`);

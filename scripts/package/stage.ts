@@ -48,7 +48,8 @@ function addRuntime(folder: string, { node: name, runtime }: Target): void {
   // npm installs the built-in model's engine, and npx starts many MCP servers.
   for (const manual of ["docs", "man"]) rmSync(join(npm, manual), { recursive: true });
   cpSync(npm, join(folder, runtime.npm), { recursive: true });
-  if (isWindows) for (const shim of ["npm", "npm.cmd", "npx", "npx.cmd"]) cpSync(join(npm, "bin", shim), join(folder, shim));
+  if (isWindows)
+    for (const shim of ["npm", "npm.cmd", "npx", "npx.cmd"]) cpSync(join(npm, "bin", shim), join(folder, shim));
 }
 
 /** Lays an archive's files out in `folder`. */

@@ -1,17 +1,29 @@
 // `cairn acp`: the Agent Client Protocol on stdin and stdout, for editors.
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { Readable } from "node:stream";
-import { ndJsonStream } from "@agentclientprotocol/sdk";
+import { Readable, Writable } from "node:stream";
+import { type McpServer, ndJsonStream } from "@agentclientprotocol/sdk";
 import packageJson from "../../package.json" with { type: "json" };
+import { literalSecret } from "../config/secrets.ts";
 import { loadSettings } from "../config/settings.ts";
 import { type Backend, runAcp } from "../hosts/acp/acp.ts";
+import type { McpServerConfig } from "../protocol/mcp.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
 import type { Launch } from "./options.ts";
 import { stopOnSignals } from "./serve.ts";
+import { claimStdout } from "./stray-output.ts";
 import { type Invocation, SUBCOMMANDS } from "./subcommands.ts";
 import type { StoredSessions } from "./web-sessions.ts";
 import { launchOf, Workspace } from "./workspace.ts";
+
+/** The editor's values are final: a token that starts with `!` is no command. */
+const valuesOf = (pairs: { name: string; value: string }[]): Record<string, string> =>
+  Object.fromEntries(pairs.map(({ name, value }) => [name, literalSecret(value)]));
+
+function entryOf(server: McpServer): [string, McpServerConfig] {
+  if ("url" in server) return [server.name, { url: server.url, headers: valuesOf(server.headers) }];
+  return [server.name, { command: server.command, args: server.args, env: valuesOf(server.env) }];
+}
 
 function backendOf(base: Launch): Backend {
   const stores = new Map<string, StoredSessions>();
@@ -34,8 +46,8 @@ function backendOf(base: Launch): Backend {
 
   return {
     version: packageJson.version,
-    async open(cwd, _servers, sessionId) {
-      const launch = launchIn(cwd);
+    async open(cwd, servers, sessionId) {
+      const launch = { ...launchIn(cwd), mcpServers: Object.fromEntries(servers.map(entryOf)) };
       if (sessionId === undefined) return Workspace.open(launch);
       const file = (await storeFor(launch)).fileOf(sessionId);
       if (!file) return undefined;
@@ -63,18 +75,6 @@ function backendOf(base: Launch): Backend {
   };
 }
 
-/** From here on, whatever an extension prints goes to stderr. */
-function takeStdout(): WritableStream<Uint8Array> {
-  const { stdout, stderr } = process;
-  const write = stdout.write.bind(stdout);
-  stdout.write = stderr.write.bind(stderr);
-  // The write's own callback hears of it.
-  stdout.on("error", () => {});
-  return new WritableStream({
-    write: (bytes) => new Promise((resolve, reject) => write(bytes, (error) => (error ? reject(error) : resolve()))),
-  });
-}
-
 export async function run(invocation: Invocation): Promise<number> {
   const { words, launch } = invocation;
   // An editor starts set-up by adding to the command that it knows.
@@ -82,7 +82,10 @@ export async function run(invocation: Invocation): Promise<number> {
   if (words.length > 0 || !["new", "memory", undefined].includes(launch.session?.kind))
     throw new UsageError("cairn acp takes its prompts and its sessions from the editor, not from arguments.");
   const stop = stopOnSignals();
-  const stream = ndJsonStream(takeStdout(), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>);
+  const stream = ndJsonStream(
+    Writable.toWeb(claimStdout()),
+    Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
+  );
   await runAcp(backendOf(launch), stream, stop);
   return stop.aborted ? exitCodeOf({ status: "interrupted" }, stop.reason as number) : 0;
 }
