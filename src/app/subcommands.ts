@@ -35,6 +35,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import("./tasks.ts"),
   },
   resume: { help: "Carry on with a run that was cut short, or with open tasks", load: () => import("./resume.ts") },
+  batch: {
+    usage: "NAME PROMPT",
+    help: "Start a job, or carry on with it after a restart",
+    load: () => import("./batch.ts"),
+  },
   undo: { usage: "[number] [--yes]", help: "Put back what the last run changed", load: () => import("./undo.ts") },
   mcp: {
     usage: "add|list|remove|login|logout",
