@@ -37,7 +37,7 @@ const command = {
 const sdk = {
   ...shared,
   input: { index: "src/app/sdk.ts" },
-  output: { dir: "dist/sdk", format: "esm", chunkFileNames: "[name].js" },
+  output: { dir: "dist/sdk", format: "esm", chunkFileNames: "[name].js", minify: true, comments: false },
 };
 
 /** A module, because the library that it loads is one. */
