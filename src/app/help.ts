@@ -17,7 +17,8 @@ export async function run(): Promise<number> {
   );
   await print(`Usage: cairn [flags] [@file...] [prompt...]
 
-Each prompt runs in turn. Files and piped input go with the first.
+At a terminal this opens the terminal UI, and -p answers once. Each prompt runs in turn.
+Files and piped input go with the first.
 
 ${table(commands)}
 

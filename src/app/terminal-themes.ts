@@ -17,6 +17,7 @@ async function readTheme(file: string): Promise<[name: string, ThemeColours]> {
   function resolved(role: string, given: string | number, through: string[] = []): string | number {
     const colour = typeof given === "string" ? given.trim() : given;
     if (typeof colour === "number" || /^(#|ok(lch|hsl)\(|$)/i.test(colour)) return colour;
+    if (/^\d+$/.test(colour) && !vars.has(colour)) return Number(colour);
     const next = vars.get(colour);
     if (next === undefined) throw new Error(`${file}: ${role} is "${colour}", which is neither a colour nor in vars.`);
     if (through.includes(colour)) throw new Error(`${file}: ${role} is "${colour}", which leads back to itself.`);

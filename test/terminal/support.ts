@@ -11,9 +11,7 @@ export function runInPty(world: World, command: string[], options: Partial<PtyOp
   const has = (wanted: string | RegExp) =>
     typeof wanted === "string" ? pty.text().includes(wanted) : wanted.test(pty.text());
   const wait = (probe: () => unknown, what: string) =>
-    until(probe, Number(process.env.TW ?? 20)).catch(() =>
-      Promise.reject(new Error(`Gave up waiting for ${what} on:\n${pty.text()}`)),
-    );
+    until(probe, 20).catch(() => Promise.reject(new Error(`Gave up waiting for ${what} on:\n${pty.text()}`)));
   const sees = (wanted: string | RegExp) => wait(() => has(wanted), String(wanted));
   const loses = (unwanted: string | RegExp) => wait(() => !has(unwanted), `the end of ${String(unwanted)}`);
   /** What is between the last two rules. */

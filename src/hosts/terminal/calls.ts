@@ -23,6 +23,9 @@ const INDENT = "   ";
 const more = (n: number): string =>
   muted(`${INDENT}… ${t("{n} more lines ({key})", { n, key: keyOf("app.tools.expand") })}`);
 
+/** The tags tell the model whose words these are. */
+export const untagged = (text: string): string => text.replace(/<\/?cairn:[\w-]+>\n?/g, "");
+
 function folded<Line>(all: Line[], { isUnfolded }: Fit, draw: (lines: Line[]) => string[]): string[] {
   if (isUnfolded || all.length <= FOLDED.diff + 1) return draw(all);
   return [...draw(all.slice(0, FOLDED.diff)), more(all.length - FOLDED.diff)];
@@ -66,14 +69,19 @@ export function drawCall(call: ItemOf<"call">, fit: Fit): string[] {
   if (body) return [head, ...folded(drawBody(body, width, INDENT), fit, (lines) => lines)];
   if (changes.length > 0) return [head, ...folded(changes, fit, (lines) => drawDiff(lines, width, INDENT))];
   if (!isUnfolded && state === "succeeded" && QUIET.has(tool)) return [head];
-  const request = tool === "bash" && typeof args.command === "string" ? args.command : JSON.stringify(args);
+  const asked = tool === "bash" ? args.command : tool === "agent" && args.prompt;
+  const request = typeof asked === "string" ? asked : JSON.stringify(args);
   const isRequestShown = isUnfolded && tool !== "read" && !head.includes(request);
   const pictures = (output?.content ?? []).filter(({ type }) => type === "image");
   return [
     head,
     ...(isRequestShown ? wrap(safe(request), width, INDENT) : []),
     ...(isUnfolded ? (call.repairs ?? []) : []).flatMap(({ text }) => wrap(muted(`↻ ${line(text)}`), width, INDENT)),
-    ...drawOutput(textOf(output?.content ?? []), fit, tool === "bash" || state === "running" ? "end" : "start"),
+    ...drawOutput(
+      untagged(textOf(output?.content ?? [])),
+      fit,
+      tool === "bash" || state === "running" ? "end" : "start",
+    ),
     ...pictures.map(() => muted(`${INDENT}[${t("Picture")}]`)),
   ];
 }

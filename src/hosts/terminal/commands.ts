@@ -70,6 +70,10 @@ const COMMANDS: Record<string, [description: Phrase, run: Run]> = {
   thinking: ["Choose how much the model thinks", chooseThinking],
   new: ["Start a new session", (ui) => ui.connection.send({ type: "new_session" })],
   resume: ["Go on with another session", chooseSession],
+  import: [
+    "Go on with the session in a file",
+    (ui, sessionPath) => ui.connection.send({ type: "switch_session", sessionPath }),
+  ],
   continue: ["Carry on with open tasks, or a run that was cut short", (ui) => ui.connection.send({ type: "resume" })],
   check: ["The next run is done only when this command passes", setCheck],
   compact: [

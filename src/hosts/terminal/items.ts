@@ -3,7 +3,7 @@ import type { BashExecutionMessage, Content } from "../../protocol/messages.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { DraftBlock, Item, ItemOf } from "../../protocol/view.ts";
 import { describeOutcome, NOTICE_TONES } from "../../view/describe.ts";
-import { drawCall, drawOutput, type Fit, heading } from "./calls.ts";
+import { drawCall, drawOutput, type Fit, heading, untagged } from "./calls.ts";
 import { bold, italic, mark, muted, paint, toned } from "./paint.ts";
 import type { Prose } from "./prose.ts";
 import { clip, count, line, pad, safe, wrap } from "./text.ts";
@@ -37,11 +37,13 @@ function attachmentLabel(block: Content): string {
 }
 
 function drawUser({ text, attachments, origin = "user" }: ItemOf<"user">, look: Look): string[] {
-  if (origin !== "user") return drawAside(origin, text, look);
+  if (origin !== "user" && origin !== "parent")
+    return drawAside(t(origin === "subagent" ? "Report of a subagent" : "Note to the model"), text, look);
   const shown =
     look.isUnfolded || text.length <= LONGEST_FOLDED_PROMPT ? text : `${text.slice(0, LONGEST_FOLDED_PROMPT)} …`;
   const parts = [bold(paint("userMessageText", safe(shown))), ...attachments.map(attachmentLabel)];
-  const bar = `${paint("accent", "▌")} `;
+  // A subagent's brief is the model's words, and has another bar than the user's.
+  const bar = origin === "user" ? `${paint("accent", "▌")} ` : `${paint("customMessageLabel", "┆")} `;
   return wrap(parts.filter(Boolean).join("\n"), look.width, bar, bar).map((each) =>
     paint("userMessageBg", pad(each, look.width)),
   );
@@ -59,7 +61,7 @@ function drawReply({ text, thinking, stopReason, error }: ItemOf<"reply">, look:
 
 /** One line until it is unfolded. */
 function drawAside(title: string, text: string, look: Look): string[] {
-  const words = text.replace(/<\/?cairn:[\w-]+>/g, "").trim();
+  const words = untagged(text).trim();
   const head = ` ${paint("customMessageLabel", `◆ ${line(title)}`)}`;
   if (look.isUnfolded) return [clip(head, look.width), ...drawOutput(words, look, "start")];
   return [clip(`${head}  ${muted(line(words))}`, look.width - 1)];

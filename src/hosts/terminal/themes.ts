@@ -54,8 +54,9 @@ function codeOf(role: string, colour: string | number): string {
 export async function paletteOf(ui: Ui, setting: string): Promise<Palette> {
   const [light = "", dark = light] = setting.split("/");
   const name = light !== dark && (await isLight(ui)) ? light : dark;
-  const colours = name === "system" ? {} : (await allThemes(ui)).get(name);
-  if (!colours) ui.tell("warning", t('There is no theme "{name}".', { name }));
+  const themes = new Map([...(await allThemes(ui)), ["system", {}]]);
+  const [colours, names] = [themes.get(name), [...themes.keys()].join(", ")];
+  if (!colours) ui.tell("warning", t('There is no theme "{name}". There are: {names}', { name, names }));
   const palette: Record<string, string> = {};
   for (const [role, colour] of Object.entries(colours ?? {})) {
     try {
