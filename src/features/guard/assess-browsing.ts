@@ -17,7 +17,8 @@ const REASONS: Record<Browsing["does"], ((site: string) => string) | undefined> 
   type: (site) => `It types on ${site}.`,
   upload: (site) => `It uploads a file to ${site}.`,
   script: (site) => `It runs a script on ${site}.`,
-  request: (site) => `A page wants to contact ${site}, and could send it anything that the page holds.`,
+  request: (site) =>
+    `A page wants to contact ${site}. For the rest of the session, pages could send it anything that they hold.`,
 };
 
 /** A model opens its dev server as soon as it has started it, often before it listens. */
