@@ -1,9 +1,10 @@
 // The browser as the model uses it, in the installed Chromium.
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readdirSync } from "node:fs";
 import { createServer, get } from "node:http";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { bash, call } from "./support/model.ts";
 import { until } from "./support/scratch.ts";
@@ -171,6 +172,19 @@ test("a copy of the built folder drives the browser over a pipe, and kill -9 lea
   expect(answer.resume().statusCode).toBe(407);
   child.kill("SIGKILL");
   await until(() => browsers().length === 0);
+});
+
+test("the SDK finds the library too", async () => {
+  const world = await browsingWorld([browse("open", { url: "a.html" })], { files: { "a.html": "Hello" } });
+  const program = `const { createAgentSession } = await import(${JSON.stringify(resolve("dist/sdk/index.js"))});
+    const { session } = await createAgentSession({});
+    await session.prompt("Look");
+    await session.dispose();`;
+  await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program], {
+    cwd: world.cwd,
+    env: world.env,
+  });
+  expect(world.results()[0]).toContain("> Hello");
 });
 
 test("a missing browser and a server that is down are named", async () => {

@@ -143,8 +143,15 @@ export class Window implements BrowserWindow {
     const page = this.#page;
     const within = (timeout: number): Promise<unknown> => page.ariaSnapshotJSON({ mode: "ai", timeout });
     // The library waits out its time for a frame that never loads, and then leaves it out. Only a slow page makes it fail.
-    const hasEmptyFrame = page.frames().some((frame) => !frame.url());
-    const nodes = (await within(hasEmptyFrame ? 1500 : 8000)
+    const loaded = page.frames().filter((frame) => frame.url());
+    const hasEmptyFrame = loaded.length < page.frames().length;
+    // Its first look into a frame is the slow one, and must not use that time up.
+    if (hasEmptyFrame)
+      await Promise.race([
+        Promise.allSettled(loaded.map((frame) => frame.locator(":root").count())),
+        sleep(8000, undefined, { ref: false }),
+      ]);
+    const nodes = (await within(hasEmptyFrame ? 2000 : 8000)
       .catch(() => within(12_000))
       .catch(() => within(0))) as OutlineNode[];
     return { title: await page.title(), lines: nodes.flatMap(linesOf) };

@@ -120,8 +120,8 @@ export const ZH_SESSION: Record<string, string> = {
   "It types on {site}.": "它会在 {site} 上输入文字。",
   "It uploads a file to {site}.": "它会向 {site} 上传文件。",
   "It runs a script on {site}.": "它会在 {site} 上运行脚本。",
-  "A page wants to contact {site}, and could send it anything that the page holds.":
-    "页面想连接 {site}，并可能把页面持有的任何内容发送过去。",
+  "A page wants to contact {site}. For the rest of the session, pages could send it anything that they hold.":
+    "页面想连接 {site}。在本次会话余下的时间里，页面可以把它持有的任何内容发送过去。",
   Browser: "浏览器",
   "Browser: you are in control": "浏览器：由你控制",
   "Take over": "接管",
