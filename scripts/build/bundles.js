@@ -17,10 +17,23 @@ const keepImportOfExtensions = {
   },
 };
 
+/** Making the pattern of every emoji would be a fifth of the terminal's launch, so it is made for the first that is measured. */
+const deferEmojiPattern = {
+  name: "defer-emoji-pattern",
+  transform: {
+    filter: { id: /pi-tui[\\/]dist[\\/]utils\.js$/ },
+    handler(code) {
+      const eager = String.raw`/^\p{RGI_Emoji}$/v;`;
+      if (!code.includes(eager)) this.error("pi-tui no longer has the pattern that this plugin defers.");
+      return code.replace(eager, () => `{ test: (text) => ${eager.slice(0, -1)}.test(text) };`);
+    },
+  },
+};
+
 const command = {
   ...shared,
   input: { cairn: "src/app/bin.ts" },
-  plugins: [keepImportOfExtensions],
+  plugins: [keepImportOfExtensions, deferEmojiPattern],
   // CommonJS starts faster: importing `node:http` as a module also loads the whole of `fetch`.
   output: {
     dir: "dist",

@@ -6,7 +6,7 @@ import { until, writeFiles } from "../support/scratch.ts";
 import { hang } from "../support/subagents.ts";
 import { CAIRN, createWorld } from "../support/world.ts";
 import { ctrl } from "./pty.ts";
-import { runInPty, type Tty } from "./support.ts";
+import { openCairn, runInPty, type Tty } from "./support.ts";
 
 const EXTENSION = `import { writeFileSync } from "node:fs";
 export default { name: "crash", setup() {
@@ -84,4 +84,29 @@ test("with its output piped, a prompt is answered once as plain text", async () 
   const tty = runInPty(world, ["sh", "-c", `${process.execPath} ${CAIRN} Hello > answer`]);
   expect(await tty.ended).toBe(0);
   expect(world.read("answer")).toBe("Finished.\n");
+});
+
+test("the terminal's code is loaded only for the terminal", async () => {
+  const list =
+    'process.on("exit", () => require("fs").writeFileSync("loaded", Object.keys(require.cache).join("\\n")));';
+  const world = await createWorld([], { files: { "list.cjs": list } });
+  world.env.NODE_OPTIONS = "--require ./list.cjs";
+  // Only the drawing library turns bracketed paste on.
+  const isLoaded = () =>
+    world
+      .read("loaded")
+      .split("\n")
+      .some((file) => readFileSync(file, "utf8").includes("[?2004h"));
+  for (const args of [
+    ["-p", "Hi"],
+    ["--mode", "json", "Hi"],
+    ["--mode", "rpc"],
+  ]) {
+    expect((await world.run(args)).code).toBe(0);
+    expect(isLoaded()).toBe(false);
+  }
+  const tty = await openCairn(world);
+  tty.type(ctrl("d"));
+  await tty.ended;
+  expect(isLoaded()).toBe(true);
 });

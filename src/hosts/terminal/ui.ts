@@ -21,6 +21,9 @@ import { t } from "./words.ts";
 
 const FLASH_MS = 2500;
 const MOST_ALERTS = 50;
+/** These come in floods, and a local model needs the processor more than the screen needs each of them. */
+const STREAMED = new Set(["message_update", "tool_execution_update", "bash_execution_update", "subagent_event"]);
+const STREAM_FRAME_MS = 50;
 
 export class Ui {
   readonly connection: Connection;
@@ -39,6 +42,7 @@ export class Ui {
   private folds: Pick<Look, "isUnfolded" | "showsThinking">;
   private look?: Look;
   private drawn?: string[];
+  private paced?: NodeJS.Timeout;
   private flashed?: { text: string; timer: NodeJS.Timeout };
 
   constructor(connection: Connection, surroundings: Surroundings, { settings, keys }: Preferences) {
@@ -142,7 +146,12 @@ export class Ui {
     const latest = this.view.subagents.find(({ id }) => id === this.watched?.id);
     if (latest?.view) this.watched = latest;
     if (event.type === "session_changed") this.watch(undefined);
-    this.redraw();
+    if (!STREAMED.has(event.type)) return this.redraw();
+    if (this.paced) return;
+    this.paced = setTimeout(() => {
+      this.paced = undefined;
+      this.redraw();
+    }, STREAM_FRAME_MS);
   }
 
   private drawTranscript(width: number): string[] {
