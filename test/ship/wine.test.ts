@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { CHECK, doTask, PROJECT, REPLIES } from "../support/anywhere.ts";
+import { CHECK, doTask, expectWorkDone, PROJECT, REPLIES } from "../support/anywhere.ts";
 import { bash, call, type Reply } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
@@ -16,7 +16,7 @@ const inWine = (path: string) => `Z:${path.replaceAll("/", "\\")}`;
 const wine = (...args: string[]) => execFileSync("wine", args, { env: { ...process.env, ...WINE }, stdio: "ignore" });
 
 /** Node for Windows can't write to a Linux pipe, so the output goes through a file. */
-const THROUGH_FILE = `out=$(mktemp -p "$WINEPREFIX"); wine cmd /c "$0" "$@" </dev/null >$out 2>$out.err & tail -s0.1 -n+1 --pid=$! -f $out; cat $out.err >&2; wait $!`;
+const THROUGH_FILE = `out=$(mktemp -p "$WINEPREFIX"); wine cmd /c call "$0" "$@" </dev/null >$out 2>$out.err & tail -s0.1 -n+1 --pid=$! -f $out; cat $out.err >&2; wait $!`;
 
 beforeAll(() => {
   if (!process.env.CAIRN_TEST_SHELL) throw new Error("Name PowerShell 7's pwsh.exe in CAIRN_TEST_SHELL.");
@@ -57,10 +57,26 @@ test("P7 paths, nul, tables, long commands, npm, and the exit code of an unmet r
   expect(world.requests.slice(1, 5).map(({ last }) => last)).toMatchObject([
     expect.stringMatching(/你好[^]*check\.cjs/),
     expect.stringContaining("names a device"),
-    expect.stringContaining("a/b.txt"),
+    expect.stringContaining("Created a\\b.txt"),
     expect.stringMatching(/^10\.\d+\.\d+$/m),
   ]);
   expect([code, readdirSync(world.cwd).sort()]).toEqual([3, ["a", "check.cjs", "源码"]]);
+});
+
+test("P3 a shell doesn't outlive a Cairn that is killed, and the run is resumed", async () => {
+  const world = await windowsWorld([bash("while ($true) { Add-Content beat x; Start-Sleep -Milliseconds 50 }")]);
+  const { ended } = world.start(["-p", "Go"]);
+  await until(() => existsSync(join(world.cwd, "beat")), 60);
+  const [pid] = readdirSync(`${world.sessionFiles()[0]}.lock`)[0]!.split("+");
+  wine("taskkill", "/F", "/PID", pid!);
+  await ended;
+  await until(async () => {
+    const before = world.read("beat");
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    return world.read("beat") === before;
+  });
+  expect((await world.run(["resume"])).code).toBe(0);
+  expect(world.requests.at(-1)!.prompt).toContain("unknown");
 });
 
 test("a double click serves the page, where a whole task is done", async () => {
@@ -76,5 +92,5 @@ test("a double click serves the page, where a whole task is done", async () => {
   await page.getByLabel("Done when").fill(CHECK);
   await ask(page, "Fix the sum");
   await statusIs(page, "Verified");
-  expect(existsSync(join(world.home, "sessions"))).toBe(true);
+  expectWorkDone(world);
 });

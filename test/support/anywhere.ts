@@ -19,7 +19,7 @@ export const REPLIES: Reply[] = [
   say("It adds now."),
 ];
 
-function expectWorkDone(world: World) {
+export function expectWorkDone(world: World) {
   expect(world.requests[1]!.last).toMatch(/结果 -1[^]*Exit code 7/);
   expect(world.read("源码/sum.cjs")).toBe("// 求和\r\nexports.sum = (a, b) => a + b;\r\n");
   expect(readdirSync(world.cwd).sort()).toEqual(["check.cjs", "源码"]);

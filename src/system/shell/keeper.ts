@@ -5,28 +5,35 @@ import { tmpdir } from "node:os";
 import { join, win32 } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { lazy } from "../../api/lazy.ts";
 import { COMMAND_VARIABLE, DIALECTS, LONGEST_INLINE, MARK_VARIABLE, quote } from "./dialects.ts";
-import { ending, KILLED, type Launched, type Launcher, letIdle, type OutputSink } from "./launcher.ts";
+import { ending, KILLED, type Launched, type Launcher, letIdle, type OutputSink, StartFailure } from "./launcher.ts";
 import type { Host, ShellProgram } from "./program.ts";
 
-/** Runs one command with its output on descriptor 3, reports its id and exit code, and ends it when input closes. */
+/**
+ * Runs one command, passes its output on to descriptor 3, reports its id and exit code, and ends it when input closes.
+ * The shell doesn't get that descriptor itself: only a child that inherits none gets a console with no window on Windows.
+ */
 const KEEPER_SCRIPT = `
 const { spawn, spawnSync } = require("node:child_process");
 const { argv, cwd, variables, killTree, search } = JSON.parse(process.env.CAIRN_PLAN);
 delete process.env.CAIRN_PLAN;
 const env = { ...process.env, ...variables };
-const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ["ignore", 3, 3], detached: !killTree, windowsHide: true });
-const run = ([program, ...args]) => spawnSync(program, args, { windowsHide: true });
-const { closeSync, writeSync } = require("node:fs");
-if (child.pid) closeSync(3);
+const child = spawn(argv[0], argv.slice(1), { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: !killTree, windowsHide: true });
+const run = ([program, ...args]) => spawnSync(program, args, { cwd: "/", stdio: "ignore", windowsHide: true });
+const output = new (require("node:net").Socket)({ fd: 3, readable: false }).on("error", () => {});
+let open = 2;
+for (const stream of [child.stdout, child.stderr])
+  stream.on("close", () => --open || output.write("", () => output.destroy())).pipe(output, { end: false });
 process.stdout.on("error", () => {});
 console.log(child.pid ?? 0);
-child.on("error", (error) => (writeSync(3, error.message), closeSync(3), console.log(127)));
+child.on("error", (error) => output.write(error.message, () => console.log(127)));
 child.on("exit", (code, signal) => console.log(code ?? 128 + require("node:os").constants.signals[signal]));
 process.stdin.resume().on("close", () => {
   if (!killTree) try { process.kill(-child.pid, "SIGKILL"); } catch {}
   else if (child.exitCode === null && run([...killTree, String(child.pid)]).status !== 0) child.kill();
   if (search) run([argv[0], "-c", "kill -9 $(" + search + ")"]);
+  setTimeout(process.exit, 200).unref();
 });`;
 
 export interface Stopping {
@@ -42,12 +49,13 @@ const systemProgram = (env: NodeJS.ProcessEnv, name: string): string =>
   win32.join(env.SystemRoot ?? "C:\\Windows", "System32", name);
 
 /**
- * What Git Bash runs before a command. Windows' own programs write in their console's code page, which is GBK on a Chinese
- * system. Each command has a hidden console to itself, so the user's is left as it is.
+ * What a POSIX shell runs before a command. One pipe keeps output and errors in order. Windows' own programs write in their
+ * console's code page, which is GBK on a Chinese system; each command has a console to itself, so the user's is left as it is.
  */
 export function preambleOn({ platform, env }: Omit<Host, "exists">, { dialect }: ShellProgram): string {
-  if (platform !== "win32" || dialect !== "posix") return "";
-  return `export LANG=\${LANG:-C.UTF-8}; ${quote(systemProgram(env, "chcp.com"))} 65001 >/dev/null 2>&1; `;
+  if (dialect !== "posix") return "";
+  const toUtf8 = `export LANG=\${LANG:-C.UTF-8}; ${quote(systemProgram(env, "chcp.com"))} 65001 >/dev/null 2>&1; `;
+  return `exec 2>&1; ${platform === "win32" ? toUtf8 : ""}`;
 }
 
 export function stoppingOn({ platform, env }: Omit<Host, "exists">, program: ShellProgram, mark: string): Stopping {
@@ -116,8 +124,16 @@ export function createKeepers(cwd: string, program: ShellProgram, env: NodeJS.Pr
     };
   }
 
+  /** cmd.exe, for one, passes over the arguments and exits with 0, and then every check would pass. */
+  const refuseIdleShell = lazy(async () => {
+    const probe = await launch("exit 3", () => {});
+    const code = await probe.exited.finally(() => probe.release());
+    if (code !== 0) return;
+    throw new StartFailure(`${program.path} does not run commands. Set shellPath to bash or PowerShell.`);
+  });
+
   return {
-    launch,
+    launch: (text, sink) => refuseIdleShell().then(() => launch(text, sink)),
     async close() {
       await Promise.all([...keepers].map(([gone, end]) => (end(), gone)));
     },

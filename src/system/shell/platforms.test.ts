@@ -42,7 +42,10 @@ test.each([
 
 test("Git Bash switches its console to UTF-8, which PowerShell does for itself", () => {
   expect(preambleOn(windows(), gitBash)).toContain("'C:\\Win\\System32\\chcp.com' 65001");
-  expect([preambleOn(windows(), powerShell), preambleOn({ platform: "linux", env }, gitBash)]).toEqual(["", ""]);
+  expect([preambleOn(windows(), powerShell), preambleOn({ platform: "linux", env }, gitBash)]).toEqual([
+    "",
+    "exec 2>&1; ",
+  ]);
 });
 
 test("on Windows the whole tree is killed, and Git Bash's orphans are looked for", () => {

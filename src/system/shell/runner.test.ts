@@ -167,3 +167,7 @@ test("when the supervisor is killed its commands end, and the next one runs", as
   expect(count()).toBe(0);
   expect((await run("echo again")).output).toBe("again\n");
 });
+
+test("a shell that exits with 0 whatever it is given is refused, so no check can pass on it", async () => {
+  await expect(start("keeper", { shellPath: "/bin/true" }).run("exit 1")).rejects.toThrow("does not run commands");
+});
