@@ -5,6 +5,7 @@ import { Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { client, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
+import { everything, everythingOnHttp, use } from "./support/mcp.ts";
 import { bash, call, failWith, say } from "./support/model.ts";
 import { until, writeFiles } from "./support/scratch.ts";
 import { createWorld, parseLines, type World } from "./support/world.ts";
@@ -195,6 +196,34 @@ test("what the editor attaches is never the user's word; each thread has its fol
   expect(world.requests.at(-1)).toMatchObject({ last: expect.stringContaining(cwd), body: { model: "other" } });
   expect(editor.cards()[0]).toMatchObject({ of: sessionId, kind: "execute", title: "bash pwd" });
   await expect(editor.thread({ cwd: "second" })).rejects.toThrow("absolute path");
+});
+
+test("the editor's MCP servers are reached, with their values as given, and a broken one costs only itself", async () => {
+  const world = await createWorld([use("local.get-env"), use("remote.echo", { message: "hi" })]);
+  const editor = await openEditor(world, { choose: () => "Allow once" });
+  const { url } = await everythingOnHttp();
+  const { prompt } = await editor.thread({
+    mcpServers: [
+      { name: "local", ...everything, env: [{ name: "GREETING", value: "!echo $HOME" }] },
+      { type: "http", name: "remote", url, headers: [] },
+      { type: "sse", name: "old", url, headers: [] },
+    ],
+  });
+  expect((await prompt("Use them")).stopReason).toBe("end_turn");
+  expect(world.requests[1]!.last).toContain("!echo $HOME");
+  expect(world.requests[2]!.last).toContain("Echo: hi");
+  expect(editor.said()).toContain("SSE transport is not supported");
+});
+
+test("a project's settings count only once the user trusts them, which is asked after the thread opens", async () => {
+  const files = { ".cairn/settings.json": JSON.stringify({ shellCommandPrefix: "echo trusted" }) };
+  const world = await createWorld([bash("true")], { files });
+  const editor = await openEditor(world, { args: ["--permissions", "full"], choose: () => "Trust" });
+  const { prompt } = await editor.thread();
+  await prompt("Go");
+  expect(editor.questions[0].toolCall.title).toMatch(/^Trust /);
+  expect(world.requests[1]!.last).toContain("trusted");
+  expect(editor.ofKind("config_option_update").at(-1).configOptions[0]).toMatchObject({ currentValue: "full" });
 });
 
 const CURIOUS = `export default {

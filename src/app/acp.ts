@@ -21,7 +21,9 @@ const valuesOf = (pairs: { name: string; value: string }[]): Record<string, stri
   Object.fromEntries(pairs.map(({ name, value }) => [name, literalSecret(value)]));
 
 function entryOf(server: McpServer): [string, McpServerConfig] {
-  if ("url" in server) return [server.name, { url: server.url, headers: valuesOf(server.headers) }];
+  // The old SSE transport keeps its type, by which it is refused with the reason.
+  if ("url" in server)
+    return [server.name, { type: server.type as "http", url: server.url, headers: valuesOf(server.headers) }];
   return [server.name, { command: server.command, args: server.args, env: valuesOf(server.env) }];
 }
 
