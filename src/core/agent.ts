@@ -1,37 +1,29 @@
 import type { Post } from "../api/controls.ts";
 import type { Completion, Passage } from "../api/hooks.ts";
+import { lazy } from "../api/lazy.ts";
 import type { Disposition } from "../protocol/commands.ts";
-import { type Lane, loggedThinkingLevel } from "../protocol/entries.ts";
+import type { Lane } from "../protocol/entries.ts";
 import type { CompactionResult, SessionRecord } from "../protocol/events.ts";
-import type { CustomMessage, Message, Origin, UserMessage } from "../protocol/messages.ts";
-import { type Model, modelName, nearestThinkingLevel, type ThinkingLevel } from "../protocol/models.ts";
+import type { CustomMessage, Message, UserMessage } from "../protocol/messages.ts";
+import { type Model, nearestThinkingLevel, type ThinkingLevel } from "../protocol/models.ts";
 import { messageOf, type Outcome, UsageError } from "../protocol/outcome.ts";
 import { Meter } from "./context/meter.ts";
-import { currentGoal } from "./context/user-words.ts";
+import { draftOf, messageFrom, slashCommandIn, type Submission } from "./intake.ts";
 import { Kernel, type KernelParts } from "./kernel.ts";
 import { work } from "./loop.ts";
-import { afterInputHooks, beforeRun } from "./prompt-hooks.ts";
-import { closeOpenCalls, recover } from "./recovery.ts";
-import { expanded } from "./resources.ts";
+import { recover } from "./recovery.ts";
+import { logOpening, logSettling } from "./run-marks.ts";
 import { Run } from "./run.ts";
 import { UserShell } from "./user-shell.ts";
-import { type Input, postedMessageOf, refuseOversized, userMessageOf } from "./user-message.ts";
+import { type Input, postedMessageOf, refuseOversized } from "./user-message.ts";
+
+const runHooks = lazy(() => import("./before-run.ts"));
 
 /** What the session is busy with. It does one thing at a time. */
 interface Activity {
   run?: Run;
   abort(): void;
   ended: Promise<unknown>;
-}
-
-interface Submission {
-  lane?: Lane;
-  onlyQueue?: boolean;
-  origin?: Origin;
-  /** Whether the `input` hooks see it. By default they see the user's. */
-  isPrompt?: boolean;
-  custom?: Post["custom"];
-  expands?: boolean;
 }
 
 /** What can be asked of one session. */
@@ -87,7 +79,7 @@ export class Agent {
   async submit(input: Input, how: Submission = {}): Promise<Disposition> {
     const { origin = "user", onlyQueue } = how;
     refuseOversized(input);
-    const slashCommand = origin === "user" && !onlyQueue ? this.slashCommandIn(input.message) : undefined;
+    const slashCommand = origin === "user" && !onlyQueue ? slashCommandIn(this.kernel, input.message) : undefined;
     // By the time of the answer, a run that the command asked for has started.
     if (slashCommand)
       return slashCommand()
@@ -232,33 +224,19 @@ export class Agent {
     if (this.isClosed) throw new UsageError("This session is closed.");
   }
 
-  private slashCommandIn(text: string): (() => Promise<unknown>) | undefined {
-    const { registry } = this.kernel;
-    const [invocation = "", name = ""] = /^\/(\S+)\s*/.exec(text) ?? [];
-    const command = registry.slashCommands.get(name);
-    return (
-      command &&
-      (() => registry.attempt(command.owner, `/${name}`, () => command.value.run(text.slice(invocation.length))))
-    );
-  }
-
   private async accept(given: Input, how: Submission): Promise<Disposition> {
     const { kernel } = this;
-    const { onlyQueue, origin = "user", isPrompt = origin === "user", expands = origin === "user", custom } = how;
-    const lane = this.isIdle && !onlyQueue ? undefined : how.lane;
-    const hooked = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
-    if (hooked === "handled") return "handled";
-    const input = expands ? expanded(kernel.registry, hooked) : hooked;
+    const { onlyQueue } = how;
+    const draft = await draftOf(kernel, given, { ...how, lane: this.isIdle && !onlyQueue ? undefined : how.lane });
+    if (draft === "handled") return draft;
     // A run that has been aborted would never deliver it.
     if (!this.isRunning || this.activity?.run?.isInterrupted) await this.activity?.ended;
-    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : input.message);
+    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : draft.input.message);
     this.refuseIfClosed();
 
-    const message = custom
-      ? postedMessageOf(kernel, { text: input.message, images: input.images, custom })
-      : userMessageOf(kernel, input, hooked.message === given.message ? origin : "extension");
+    const message = messageFrom(kernel, draft, how);
     const isHooked = this.isIdle && !onlyQueue && kernel.registry.handlers("beforeRun").length > 0;
-    const added = isHooked ? await beforeRun(kernel, message) : [];
+    const added = isHooked ? await (await runHooks()).beforeRun(kernel, message) : [];
     this.refuseIfClosed();
     if (this.isIdle && !onlyQueue) {
       this.start(message, added);
@@ -276,14 +254,7 @@ export class Agent {
     // The prompt is logged before it is acknowledged, and acknowledged before its run is heard of.
     const release = kernel.bus.hold();
     const heard = new Promise((resolve) => setImmediate(resolve)).then(release);
-    recover(kernel);
-    const { thinkingLevel, model, log } = kernel;
-    // A level that came from a flag or a setting is the session's from now on.
-    if (model.reasoning && thinkingLevel !== loggedThinkingLevel(log.branch))
-      kernel.append({ type: "thinking_level_change", thinkingLevel });
-    log.mark("cairn:accepted", { model: modelName(model) });
-    run.open(message);
-    kernel.goal = currentGoal(kernel.log.branch);
+    logOpening(kernel, run, message);
 
     const ended = heard
       .then(() => {
@@ -298,14 +269,7 @@ export class Agent {
 
   private settle(run: Run, reached: Outcome): Outcome {
     const { kernel } = this;
-    let outcome = reached;
-    let entryId: string | undefined;
-    try {
-      closeOpenCalls(kernel);
-      entryId = kernel.append({ type: "custom", customType: "cairn:settled", data: outcome }).id;
-    } catch (error) {
-      if (outcome.status !== "failed") outcome = { status: "failed", reason: messageOf(error) };
-    }
+    const { outcome, entryId } = logSettling(kernel, reached);
     const release = kernel.bus.hold();
     run.endStretch(false);
     kernel.bus.emit({ type: "agent_settled", aborted: outcome.status === "interrupted", entryId, ...outcome });

@@ -1,25 +1,8 @@
-// What extensions may do to a prompt before its run starts.
-import type { Lane } from "../protocol/entries.ts";
-import type { CustomMessage, Message, Origin, UserMessage } from "../protocol/messages.ts";
+import type { CustomMessage, Message, UserMessage } from "../protocol/messages.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { LEAST_FREE_ROOM } from "./context/budget.ts";
 import type { Kernel } from "./kernel.ts";
-import { type Input, postedMessageOf } from "./user-message.ts";
-
-export async function afterInputHooks(
-  { registry }: Kernel,
-  given: Input,
-  about: { origin: Origin; lane: Lane | undefined },
-): Promise<Input | "handled"> {
-  let input = given;
-  const take = (answer: { text: string; images?: Input["images"] } | undefined): Input =>
-    (input = answer ? { ...input, message: answer.text, images: answer.images ?? input.images } : input);
-  const answers = await registry.ask("input", (latest) =>
-    latest === "handled" ? "enough" : [take(latest).message, { ...about, images: input.images }],
-  );
-  const last = answers.at(-1);
-  return last === "handled" ? last : take(last);
-}
+import { postedMessageOf } from "./user-message.ts";
 
 /** Sets the run's system prompt, and gives the messages that are to follow the prompt. */
 export async function beforeRun(kernel: Kernel, message: UserMessage | CustomMessage): Promise<Message[]> {
