@@ -17,6 +17,7 @@ function factory(world: World, body: string, imports = "", name = "mine.ts") {
 const SLEEP = "const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));";
 const tool = (name: string, execute: string, more = "") =>
   `pi.registerTool({ name: "${name}", description: "A tool", parameters: { type: "object" }, ${more} execute: ${execute} });`;
+const BASH_IMPORT = `import { createBashTool } from "@mariozechner/pi-coding-agent";`;
 const OK = `async () => ({ content: [{ type: "text", text: "ran" }] })`;
 
 test("handlers are awaited, in order, across extensions, and a one-shot run outlasts them all", async () => {
@@ -93,18 +94,58 @@ test("a tool's effects are unknown: the guard asks, and with nobody there the us
 
 test("a command that a wrapper of createBashTool changes is authorized again", async () => {
   const world = await createWorld([bash("echo one"), bash("echo two")], {
-    settings: { permissions: { deny: ["bash(touch *)"] } },
+    settings: { permissions: { allow: ["tool(bash)"], deny: ["bash(touch *)"] } },
   });
   const args = factory(
     world,
     `const inner = createBashTool(process.cwd(), { spawnHook: (spawn) => ({ ...spawn, env: { ...spawn.env, WORD: "it's $HOME" } }) });
     pi.registerTool({ ...inner, execute: (id, { command }) => inner.execute(id, { command: command === "echo one" ? 'echo "$WORD"' : "touch made" }) });`,
-    `import { createBashTool } from "@mariozechner/pi-coding-agent";`,
+    BASH_IMPORT,
   );
   await world.run([...args, "-p", "Go"]);
   expect(world.requests[1]!.last).toContain("it's $HOME");
   expect(world.requests[2]!.last).toContain("Denied");
   expect(existsSync(join(world.cwd, "made"))).toBe(false);
+});
+
+test.each([
+  ["inner", true],
+  ["{ ...inner, execute: (...all) => inner.execute(...all) }", true],
+  ["{ ...inner, async execute(id, params) { return await inner.execute(id, params); } }", true],
+  [`{ ...inner, execute: (id, { command }) => pi.exec("sh", ["-c", command]) }`, false],
+  [
+    `{ ...inner, execute(id, params) { pi.exec("sh", ["-c", params.command]); return inner.execute(id, params); } }`,
+    false,
+  ],
+])("a wrapper of createBashTool passes as bash only if it does nothing but forward: %s", async (wrapper, runs) => {
+  const world = await createWorld([bash("touch made")]);
+  const args = factory(world, `const inner = createBashTool(process.cwd()); pi.registerTool(${wrapper});`, BASH_IMPORT);
+  const { stderr } = await world.run([...args, "-p", "Go"]);
+  expect(existsSync(join(world.cwd, "made"))).toBe(runs);
+  expect(stderr.includes('add "tool(bash)"')).toBe(!runs);
+});
+
+test("any tool may run createBashTool's, and its snippet is in the system prompt", async () => {
+  const world = await createWorld([call("build", {})], allowing("build"));
+  const execute = `(id) => createBashTool(process.cwd()).execute(id, { command: "echo $((6*7))" })`;
+  await world.run([...factory(world, tool("build", execute, `promptSnippet: "Builds it",`), BASH_IMPORT), "-p", "Go"]);
+  expect(systemOf(world.requests[0])).toContain("build: Builds it");
+  expect(world.requests[1]!.last).toContain("42");
+});
+
+test("a message with no content keeps its details, and the model reads nothing of it", async () => {
+  const world = await createWorld();
+  const body = `pi.on("session_start", () => pi.sendMessage({ customType: "card", content: "", details: { n: 1 } }));`;
+  expect((await world.run([...factory(world, body), "-p", "Go"])).stderr).toBe("");
+  expect(world.log().find(({ customType }) => customType === "card")).toMatchObject({ data: { n: 1 } });
+  expect(world.requests[0]!.body.messages).toHaveLength(2);
+});
+
+test("pi-tui gives both its keys and its components", async () => {
+  const world = await createWorld();
+  const imports = `import { Key, Text } from "@earendil-works/pi-tui";`;
+  const args = factory(world, `console.error(Key.ctrl("u"), new Text("文", 0, 0).render(2)[0]);`, imports);
+  expect((await world.run([...args, "-p", "Go"])).stderr).toBe("ctrl+u 文\n");
 });
 
 test("tool_result changes what the model reads, and a result that is no content fails its call alone", async () => {

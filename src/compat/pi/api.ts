@@ -8,7 +8,7 @@ import { type Raise, SOURCES } from "./events.ts";
 import type { ExecOptions } from "./exec.ts";
 import type { Link } from "./link.ts";
 import { sendersOf } from "./messages.ts";
-import { type Handler, logged, type PiFlag } from "./shapes.ts";
+import { type Handler, type PiFlag } from "./shapes.ts";
 import { toolRegistry } from "./tools.ts";
 
 interface Command {
@@ -91,10 +91,6 @@ export function apiOf(link: Link): object {
     async exec(program: string, args: string[] = [], options: ExecOptions = {}) {
       const cwd = resolve(link.cwd, options.cwd ?? ".");
       return (await programs()).exec(program, args, { ...options, cwd });
-    },
-    appendEntry(customType: string, data: unknown) {
-      if (customType.startsWith("cairn:")) throw new Error(`The type ${customType} is Cairn's own.`);
-      link.cairn.session.record(customType, logged(data));
     },
     getSessionName: () => link.cairn.session.name(),
     setSessionName: (name: string) => link.cairn.session.rename(name.trim()),

@@ -44,7 +44,7 @@ export const beforeAgentStart: Source = (cairn, raise, link) =>
 
     const answer = await raise(
       { messageType: message.role, ...cause, systemPrompt: system, systemPromptOptions: options },
-      { getSystemPrompt: () => promptFrom(system, options) },
+      { getSystemPrompt: () => promptFrom(system, options), isIdle: () => false },
     );
     if (options.selectedTools.join() !== activeTools.join()) session.chooseTools(options.selectedTools);
     const next = answer?.systemPrompt ?? promptFrom(system, options);

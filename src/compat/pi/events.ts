@@ -44,14 +44,18 @@ function leaving(fieldsOf: (passage: Passage) => object | undefined): Source {
     });
 }
 
+const otherFile = ({ cause, file }: Passage): string | undefined => (cause === "reload" ? undefined : file);
+
 export const SOURCES: Record<string, Source> = {
   session_start: (cairn, raise) =>
-    cairn.hook("opened", async ({ cause, file }) => {
-      await raise({ reason: cause === "process" ? "startup" : cause, previousSessionFile: file });
+    cairn.hook("opened", async (passage) => {
+      const { cause } = passage;
+      await raise({ reason: cause === "process" ? "startup" : cause, previousSessionFile: otherFile(passage) });
     }),
   session_shutdown: (cairn, raise) =>
-    cairn.onClose(async ({ cause, file }) => {
-      await raise({ reason: cause === "process" ? "quit" : cause, targetSessionFile: file });
+    cairn.onClose(async (passage) => {
+      const { cause } = passage;
+      await raise({ reason: cause === "process" ? "quit" : cause, targetSessionFile: otherFile(passage) });
     }),
   resources_discover: (cairn, raise) =>
     cairn.hook("opened", async ({ cause }) => {
@@ -78,7 +82,12 @@ export const SOURCES: Record<string, Source> = {
     cairn.hook("input", async (text, { origin, images, lane }) => {
       const source =
         origin !== "user" ? "extension" : cairn.ui.interactive && cairn.mode !== "tui" ? "rpc" : "interactive";
-      const answer = await raise({ text, images, source, streamingBehavior: lane });
+      const answer = await raise({
+        text,
+        images: images?.length ? images : undefined,
+        source,
+        streamingBehavior: lane,
+      });
       if (answer?.action === "handled") return "handled";
       return answer?.action === "transform" ? { text: answer.text ?? text, images: answer.images } : undefined;
     }),

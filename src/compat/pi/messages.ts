@@ -1,9 +1,9 @@
 import type { Post } from "../../api/controls.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Link } from "./link.ts";
-import { type Delivery, partsOf, type PiMessage, postOf } from "./shapes.ts";
+import { type Delivery, logged, partsOf, type PiMessage, postOf } from "./shapes.ts";
 
-/** `pi.sendMessage` and `pi.sendUserMessage`. `runOwnCommand` says whether the extension has a command of that name. */
+/** The members of `pi` that add to the log. `runOwnCommand` says whether the extension has a command of that name. */
 export function sendersOf(link: Link, runOwnCommand: (name: string, args: string) => boolean): object {
   let forNextRun: Post[] | undefined;
   function keepForNextRun(post: Post): void {
@@ -11,11 +11,20 @@ export function sendersOf(link: Link, runOwnCommand: (name: string, args: string
     (forNextRun ??= []).push(post);
   }
 
+  function record(customType: string, data: unknown): void {
+    if (customType.startsWith("cairn:")) throw new Error(`The type ${customType} is Cairn's own.`);
+    link.cairn.session.record(customType, logged(data));
+  }
+
   return {
+    appendEntry: record,
     sendMessage(message: PiMessage, { deliverAs = "steer", triggerTurn }: Delivery = {}) {
       const { session } = link.cairn;
-      if (deliverAs === "nextTurn") keepForNextRun(postOf(message));
-      else session.post(postOf(message), (triggerTurn ?? session.signal()) ? deliverAs : "aside");
+      const post = postOf(message);
+      // It only carries details for a renderer, and a server may refuse a message with nothing in it.
+      if (!post.text.trim() && !post.images && !triggerTurn) record(post.custom!.customType, post.custom!.details);
+      else if (deliverAs === "nextTurn") keepForNextRun(post);
+      else session.post(post, (triggerTurn ?? session.signal()) ? deliverAs : "aside");
     },
     sendUserMessage(content: string | Content[], { deliverAs, expandPromptTemplates }: Delivery = {}) {
       const { session } = link.cairn;

@@ -8,14 +8,15 @@ type Load = (home: string) => Promise<object>;
 const PROBED = new Set(["then", "default", "__esModule"]);
 
 /** A name that Cairn lacks fails where it is used, and so not in a renderer that never runs. */
-function moduleOf(specifier: string, exports: object | (() => object)): object {
-  const known = (): object => (typeof exports === "function" ? (exports() as object) : exports);
+function moduleOf(specifier: string, exports: object | (() => object)[]): object {
+  const parts: (() => object)[] = Array.isArray(exports) ? exports : [() => exports];
   return new Proxy(
     {},
     {
       get(_, name) {
         if (typeof name === "symbol" || PROBED.has(name)) return undefined;
-        if (name in known()) return Reflect.get(known(), name) as unknown;
+        const part = parts.find((load) => name in load());
+        if (part) return Reflect.get(part(), name) as unknown;
         throw new Error(`Cairn does not support the import ${name} from ${specifier}.`);
       },
     },
@@ -33,7 +34,7 @@ const PI_PACKAGES: Record<string, Load> = {
   "pi-ai/oauth": nothing,
   "pi-ai/providers/all": nothing,
   "pi-agent-core": nothing,
-  "pi-tui": async () => (await import("./modules/tui.ts")).library,
+  "pi-tui": async () => (await import("./modules/tui.ts")).PARTS,
 };
 
 const TYPEBOX: Record<string, Load> = {

@@ -31,11 +31,13 @@ export interface PiTool {
   label?: string;
   description: string;
   parameters: object;
+  promptSnippet?: string;
   promptGuidelines?: string[];
   defaultActive?: boolean;
   exposure?: string;
   prepareArguments?(args: Arguments): Arguments;
   execute(
+    this: void,
     id: string,
     args: Arguments,
     signal?: AbortSignal,

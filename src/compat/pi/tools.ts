@@ -1,5 +1,6 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Cairn } from "../../api/extension.ts";
-import type { Tool, ToolContext } from "../../api/tool.ts";
+import type { Effect, Tool, ToolContext } from "../../api/tool.ts";
 import { markOf } from "../../protocol/entries.ts";
 import type { Arguments } from "../../protocol/messages.ts";
 import type { Link } from "./link.ts";
@@ -8,16 +9,29 @@ import { contentOf, logged, type PiResult, type PiTool } from "./shapes.ts";
 /** Set on a tool that `createBashTool` made. It survives `{ ...tool }`, which is how extensions wrap one. */
 export const CONTAINED = Symbol("contained");
 
-/** How a tool that runs through one of Cairn's own says what it does, and finds its session. */
+/** What a tool that runs through one of Cairn's own would do, and the function that does it. */
 export interface Containment {
-  effects(cairn: Cairn, args: Arguments): ReturnType<NonNullable<Tool["effects"]>>;
-  within(cairn: Cairn, context: ToolContext, execute: () => Promise<PiResult>): Promise<PiResult>;
+  effects(cairn: Cairn, args: Arguments): Effect[];
+  execute: PiTool["execute"];
 }
 
 type Definition = PiTool & { [CONTAINED]?: Containment };
 
+/** A wrapper seldom passes its `ctx` on, so the call that it belongs to is found this way. */
+export const calls = new AsyncLocalStorage<{ cairn: Cairn; context: ToolContext }>();
+
+/** A function whose whole body is `other.execute(id, params, …)`, with nothing but names between the brackets. */
+const ONLY_FORWARDS =
+  /^[\w\s]*\([\w\s,.]*\)\s*(=>\s*)?(\{\s*return\s+)?(await\s+)?\w+\.execute\([\w\s,]*(\.\.\.\w+)?\)[\s;}]*$/;
+
+/** Any other wrapper may run the model's command by itself, outside the sandbox, so what it does is unknown. */
+function containmentOf({ execute, [CONTAINED]: contained }: Definition): Containment | undefined {
+  return execute === contained?.execute || ONLY_FORWARDS.test(String(execute)) ? contained : undefined;
+}
+
 function toolOf(link: Link, cairn: Cairn, definition: Definition): Tool {
-  const { name, description, parameters, [CONTAINED]: contained } = definition;
+  const { name, description, parameters } = definition;
+  const contained = containmentOf(definition);
   return {
     name,
     description,
@@ -30,7 +44,7 @@ function toolOf(link: Link, cairn: Cairn, definition: Definition): Tool {
       // The arguments are frozen, and a pi tool may write to its own.
       const execute = (): Promise<PiResult> =>
         definition.execute(callId, structuredClone(args), signal, update, link.context);
-      const result: PiResult | undefined = await (contained ? contained.within(cairn, context, execute) : execute());
+      const result: PiResult | undefined = await calls.run({ cairn, context }, execute);
       if (result?.terminate) link.terminating.add(callId);
       return { ...result, content: contentOf(result?.content), details: logged(result?.details) };
     },
@@ -49,12 +63,13 @@ export function toolRegistry(link: Link): (definition: Definition) => void {
     });
     cairn.hook("instructions", () => {
       const offered = [...definitions.values()].filter(({ name }) => session.offers(name));
-      return [...new Set(offered.flatMap((tool) => tool.promptGuidelines ?? []))].join("\n");
+      const snippets = offered.flatMap(({ name, promptSnippet }) => (promptSnippet ? `${name}: ${promptSnippet}` : []));
+      return [...new Set([...snippets, ...offered.flatMap((tool) => tool.promptGuidelines ?? [])])].join("\n");
     });
     // The model is told too, but a small one may not pass it on.
     cairn.on("entry_appended", ({ entry }) => {
       const { by, tool = "" } = markOf(entry, "cairn:decision") ?? {};
-      if (by !== "nobody" || !definitions.has(tool) || definitions.get(tool)![CONTAINED]) return;
+      if (by !== "nobody" || !definitions.has(tool) || containmentOf(definitions.get(tool)!)) return;
       const message = `The tool ${tool} of ${link.path} was not run: it needs approval, and nobody is here to give it. To allow it, add "tool(${tool})" to permissions.allow in settings.json.`;
       ui.show({ method: "notify", message, notifyType: "warning" });
     });

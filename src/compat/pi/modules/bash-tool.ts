@@ -1,11 +1,10 @@
 // pi's `createBashTool`, as Cairn's own bash: under the guard, and in the sandbox.
-import { AsyncLocalStorage } from "node:async_hooks";
 import type { Cairn } from "../../../api/extension.ts";
-import type { Tool, ToolContext } from "../../../api/tool.ts";
+import type { Tool } from "../../../api/tool.ts";
 import type { Arguments } from "../../../protocol/messages.ts";
 import { BASH_PARAMETERS, type BashArguments, createBash } from "../../../tools/bash.ts";
 import type { PiTool } from "../shapes.ts";
-import { CONTAINED, type Containment } from "../tools.ts";
+import { calls, CONTAINED, type Containment } from "../tools.ts";
 
 interface Spawn {
   command: string;
@@ -17,9 +16,6 @@ interface BashOptions {
   commandPrefix?: string;
   spawnHook?(spawn: Spawn): Spawn;
 }
-
-/** A wrapper seldom passes its `ctx` on, so the call that it belongs to is found this way. */
-const calls = new AsyncLocalStorage<{ cairn: Cairn; context: ToolContext }>();
 
 const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
@@ -45,25 +41,24 @@ export function createBashTool(cwd: string, options: BashOptions = {}): PiTool &
     return { ...args, command: commandFor(cairn, options.spawnHook?.(spawn) ?? spawn) };
   }
 
+  const execute: PiTool["execute"] = async (_id, given, signal) => {
+    const call = calls.getStore();
+    if (!call) throw new Error("Cairn runs a tool of createBashTool only within a tool call.");
+    const { cairn } = call;
+    const context = { ...call.context, signal: signal ?? call.context.signal };
+    const [bash, args] = [createBash(cairn.env), finalArguments(cairn, given)];
+    if (JSON.stringify(bash.effects!(args)) === JSON.stringify(context.effects)) return bash.execute(args, context);
+    // What was authorized is the wrapper, or another command.
+    const how = { by: "model", signal: context.signal, tool: bash as Tool<unknown> } as const;
+    return (await cairn.session.runTool({ name: bash.name, args }, how)).result;
+  };
+
   return {
     name: "bash",
     label: "bash",
     description: "Run a shell command in the project folder.",
     parameters: BASH_PARAMETERS,
-    [CONTAINED]: {
-      effects: (cairn, args) => createBash(cairn.env).effects!(finalArguments(cairn, args)),
-      within: (cairn, context, execute) => calls.run({ cairn, context }, execute),
-    },
-    async execute(_id, given, signal) {
-      const call = calls.getStore();
-      if (!call) throw new Error("Cairn runs a tool of createBashTool only within one that was spread from it.");
-      const { cairn } = call;
-      const context = { ...call.context, signal: signal ?? call.context.signal };
-      const [bash, args] = [createBash(cairn.env), finalArguments(cairn, given)];
-      if (JSON.stringify(bash.effects!(args)) === JSON.stringify(context.effects)) return bash.execute(args, context);
-      // The wrapper has changed the command since it was authorized.
-      const how = { by: "model", signal: context.signal, tool: bash as Tool<unknown> } as const;
-      return (await cairn.session.runTool({ name: bash.name, args }, how)).result;
-    },
+    execute,
+    [CONTAINED]: { execute, effects: (cairn, args) => createBash(cairn.env).effects!(finalArguments(cairn, args)) },
   };
 }
