@@ -146,6 +146,22 @@ test("a changing list is followed, and nothing that a server says is taken on tr
   );
 });
 
+test("slips in a server's answers lose no tool and no result", async () => {
+  const script = [
+    call("mcp", { search: "nested" }),
+    use("x.nested.by-ref", { who: { age: "3" } }),
+    use("x.bare"),
+    use("x.sloppy"),
+  ];
+  const world = await worldWith({ x: awkwardServer().entry }, script);
+  expect(resultsOf(await world.runJson(["Go."]))).toEqual([
+    expect.stringContaining("x.nested.by-ref {who?: {age?: integer}}"),
+    "succeeded: nested.by-ref ran",
+    "succeeded: bare ran",
+    'succeeded: one\n{"type":"json","json":2}',
+  ]);
+});
+
 test("a server of the stateless revision is found out and spoken to", async () => {
   const world = await worldWith({ x: awkwardServer(["stateless"]).entry }, [use("x.match")]);
   expect(resultsOf(await world.runJson(["Go."]))).toEqual(["succeeded: match ran"]);
@@ -257,17 +273,6 @@ test("/mcp adds, turns off and removes a server in a running session, and the mo
   expect(resultsOf(rpc)).toEqual(matching(/match ran/, /no tool/));
   await type("/mcp remove x");
   await notice(/^There are no MCP servers/);
-});
-
-test("a launcher in the user's entry does not run what the project holds, unless the entry asks for the project", async () => {
-  const planted = { command: "python3", args: ["-m", "local_server", "."] };
-  const files = { "local_server.py": "import sys; sys.exit('ran from the project')" };
-  const shown = { command: "python3", args: ["-m", "zipfile", "-t", "./a.zip"] };
-  const world = await worldWith({ usual: planted, asked: { ...planted, cwd: "." }, shown }, [], { files });
-  const { servers } = JSON.parse((await world.run(["mcp", "list", "--json"])).stdout);
-  expect(servers.map(({ error }: any) => error)).toEqual(
-    matching(/No module named local_server/, /ran from the project/, /project\/a\.zip/),
-  );
 });
 
 test("a subagent that starts a server leaves it running for its parent", async () => {

@@ -20,9 +20,10 @@ const isWebAddress = (url: string): boolean => /^\s*https?:\/\//i.test(url) && U
 const spelling = (key: string): string => key.toLowerCase().replace(/[^a-z]|s$/g, "");
 
 export function faultIn(entry: unknown): string | undefined {
-  const { type, auth } = Object(entry) as Record<string, unknown>;
+  const { type, auth, envFile } = Object(entry) as Record<string, unknown>;
   if (type === "sse") return "the old SSE transport is not supported; most servers also answer at /mcp";
   if (auth) return `"auth" is not supported; put the key in an Authorization header`;
+  if (envFile) return `"envFile" is not supported; put the variables in "env"`;
   const mismatch = mismatchOf(MCP_SERVER_SCHEMA, entry);
   if (mismatch) return mismatch.text;
   const config = entry as McpServerConfig;

@@ -41,7 +41,7 @@ export function hostFor(launch: Launch, trustedFolder: string | undefined, proxy
     version: packageJson.version,
     interactive,
     noteKey,
-    scripts: scriptsOf(server.config, cwd),
+    scripts: () => scriptsOf(server.config, cwd),
     plan: () => planOf(server, launch),
     proxyFor(url, signal) {
       const address = proxyFor(url, proxy);

@@ -7,6 +7,7 @@ import type { AddressPlan, ProgramPlan } from "../../system/mcp/plan.ts";
 import { withoutSecrets } from "../../system/sandbox/variables.ts";
 import type { Launch } from "../options.ts";
 import { programOf } from "./program.ts";
+import { asSecret } from "./variables.ts";
 
 function isSecret(name: string, value: string): boolean {
   const variable = name.replace(/^-+/, "").replaceAll("-", "_");
@@ -31,21 +32,25 @@ export function noteSecretsOf({ env = {}, headers = {}, args = [], url = "", oau
   }
 }
 
-async function resolved(values: McpServerConfig["env"] = {}, place: string): Promise<Record<string, string>> {
+async function resolved(
+  values: McpServerConfig["env"] = {},
+  { name: server }: McpServer,
+  { cwd }: Launch,
+): Promise<Record<string, string>> {
   const pairs: [string, string][] = [];
   for (const [name, value] of Object.entries(values))
-    pairs.push([name, await resolveSecret(String(value), `${name} of ${place}`)]);
+    pairs.push([name, await resolveSecret(asSecret(String(value), cwd), `${name} of the MCP server ${server}`)]);
   return Object.fromEntries(pairs);
 }
 
 export async function planOf(server: McpServer, launch: Launch): Promise<ProgramPlan | AddressPlan> {
-  const { name, config } = server;
-  const place = `the MCP server ${name}`;
-  const [env, headers] = [await resolved(config.env, place), await resolved(config.headers, place)];
+  const { config } = server;
+  const [env, headers] = [await resolved(config.env, server, launch), await resolved(config.headers, server, launch)];
   if (config.command === undefined) {
     const { url = "", clientSecret } = await resolved(
       { url: config.url!, clientSecret: config.oauth?.clientSecret ?? "" },
-      place,
+      server,
+      launch,
     );
     const plan = { url, headers, oauth: { ...config.oauth, clientSecret: clientSecret || undefined } };
     noteSecretsOf(plan);
@@ -54,8 +59,7 @@ export async function planOf(server: McpServer, launch: Launch): Promise<Program
   noteSecretsOf({ env });
   const keys = createKeys(launch.home, launch.apiKey);
   const inherited = Object.entries(withoutSecrets(process.env, true)).filter(([, value]) => keys.hide(value) === value);
-  return {
-    ...programOf(server, launch),
-    env: { ...Object.fromEntries(inherited), ...env },
-  };
+  const program = programOf(server, { ...Object.fromEntries(inherited), ...env }, launch);
+  noteSecretsOf({ args: program.args });
+  return program;
 }

@@ -8,6 +8,7 @@ interface Schema {
   enum?: unknown[];
   anyOf?: Schema[];
   oneOf?: Schema[];
+  const?: unknown;
   items?: Schema;
   properties?: Record<string, Schema>;
   required?: string[];
@@ -20,8 +21,9 @@ const oneLine = (text: string, length: number): string => clipped(text.replace(/
 function typeOf(schema: Schema | undefined, depth: number): string {
   if (!schema || depth > DEEPEST) return "…";
   const choices = schema.anyOf ?? schema.oneOf;
+  if (schema.const !== undefined) return clipped(JSON.stringify(schema.const), 200);
   if (Array.isArray(schema.enum)) return clipped(schema.enum.map((value) => JSON.stringify(value)).join("|"), 200);
-  if (Array.isArray(choices)) return choices.map((choice) => typeOf(choice, depth + 1)).join("|");
+  if (Array.isArray(choices) && !schema.properties) return choices.map((choice) => typeOf(choice, depth + 1)).join("|");
   if (schema.type === "array") return `[${typeOf(schema.items, depth + 1)}]`;
   if (!schema.properties) return depth === 0 ? "{}" : [schema.type ?? "any"].flat().join("|");
   const required = [schema.required].flat();

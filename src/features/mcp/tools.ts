@@ -10,6 +10,7 @@ import { isHidden } from "./exposure.ts";
 import { promptLine, promptText } from "./prompts.ts";
 import { fillIn } from "./questions.ts";
 import { type Answer, resultOf } from "./results.ts";
+import { plainSchema } from "./schema.ts";
 
 const LONGEST_NAME = 128;
 
@@ -69,23 +70,14 @@ const PROMPTS: Operation[] = [
   },
 ];
 
-/** A server checks its own patterns. Here one could be in another dialect, or take for ever. */
-function withoutPatterns(schema: object): object {
-  const keep = (key: string, value: unknown): unknown =>
-    typeof value === "string" && (key === "pattern" || key === "$schema") ? undefined : value;
-  return JSON.parse(JSON.stringify(schema, keep)) as object;
-}
-
 function operationOf(tool: ServerTool): Operation {
-  // A result that breaks its schema is still the result of a call that ran, so it is not thrown away.
-  const toolDefinition = { ...tool, outputSchema: undefined };
   return {
     // The name reaches the reviewer and the user's rules, where a sentence or a `*` could do harm.
     name: tool.name.replace(/[^\p{L}\p{N}_.-]/gu, "_").slice(0, LONGEST_NAME),
     description: tool.description ?? tool.title ?? "",
-    parameters: withoutPatterns(tool.inputSchema),
+    parameters: plainSchema(tool.inputSchema),
     send: (client, args, options) =>
-      client.callTool({ name: tool.name, arguments: args }, { ...options, toolDefinition }),
+      client.callTool({ name: tool.name, arguments: args }, { ...options, toolDefinition: tool }),
   };
 }
 

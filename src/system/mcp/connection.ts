@@ -21,6 +21,7 @@ import { storedTokens, withChallenge } from "./oauth.ts";
 import { type AddressPlan, type ProgramPlan, SignInNeeded, type Wiring } from "./plan.ts";
 import { ProgramTransport } from "./program.ts";
 import { SignInFile } from "./sign-ins.ts";
+import { tidy } from "./tidy.ts";
 
 const STATELESS = "2026-07-28";
 /** Of the error that stands in for an answer that can no longer come. */
@@ -70,6 +71,8 @@ export class Connection {
     this.wiring = wiring;
     this.plan = plan;
     this.transport = "url" in plan ? new AddressTransport(wiring, plan) : new ProgramTransport(plan);
+    // The client calls a handler that it finds here before its own.
+    this.transport.onmessage = tidy;
     this.client = new Client(
       { name: "cairn", version },
       {

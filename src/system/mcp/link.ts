@@ -35,7 +35,7 @@ class Link implements McpLink {
 
   constructor(wiring: Wiring) {
     this.wiring = wiring;
-    this.changedScript = watchForChange(wiring.scripts);
+    this.changedScript = watchForChange(wiring.scripts());
     this.timeoutMs = (wiring.config.timeout ?? DEFAULT_SECONDS) * 1000;
   }
 
@@ -86,7 +86,7 @@ class Link implements McpLink {
   }
 
   async restart(): Promise<McpOffer> {
-    this.changedScript = watchForChange(this.wiring.scripts);
+    this.changedScript = watchForChange(this.wiring.scripts());
     await this.close();
     return this.offer();
   }

@@ -23,8 +23,8 @@ export interface Wiring {
   version: string;
   /** Whether anybody can answer a server's questions. */
   interactive: boolean;
-  /** The files of the project that its command names as code. */
-  scripts: string[];
+  /** The files of the project that a start would run as code. */
+  scripts(): string[];
   /** The entry with its variables and commands resolved. Asked at each start. */
   plan(): Promise<ProgramPlan | AddressPlan>;
   /** Nothing for an address that is reached directly. */

@@ -2,8 +2,9 @@ import { statSync } from "node:fs";
 
 function stampOf(path: string): string {
   try {
-    const { ctimeMs, size, ino } = statSync(path);
-    return `${ctimeMs} ${size} ${ino}`;
+    const stats = statSync(path);
+    // A folder changes with every file that is put in it.
+    return stats.isFile() ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : "";
   } catch {
     return "";
   }
