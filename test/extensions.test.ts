@@ -1,5 +1,6 @@
 import { readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { extension, marksOf, saying, skill, systemOf, toolsOf } from "./support/extensions.ts";
 import { bash, call, say } from "./support/model.ts";
@@ -69,6 +70,14 @@ describe("finding", () => {
     writeFiles(world.cwd, { "b.ts": `export const mark = "MARK2";` });
     utimesSync(join(world.cwd, "b.ts"), atime, mtime);
     expect((await marksOf(world, ["-e", "a.ts"])).marks).toEqual(["MARK2"]);
+  });
+
+  test.each(["gbk", "utf16"])("an extension saved as %s, with CRLF, reads as it was meant", async (encoding) => {
+    const words = "请用中文回答，并且在修改任何文件之前先说明原因。";
+    const files = { "a.ts": iconv.encode(saying(words, "a").replaceAll("\n", "\r\n"), encoding) };
+    const world = await createWorld([], { files });
+    await world.run(["-e", "a.ts", "-p", "hi"]);
+    expect(systemOf(world)).toContain(words);
   });
 
   test("an extension imports Cairn, Node, JSON, CommonJS, and libraries of each kind", async () => {
@@ -167,6 +176,8 @@ describe("a broken extension", () => {
     ],
     setup: [extension("a", "null.x;"), /setup: .*a\.ts:2: Cannot read/],
     hook: [extension("a", `cairn.hook("brief", () => {\nthrow new Error("oops"); });`), /brief: .*a\.ts:3: oops/],
+    "hook's name": [extension("a", `cairn.hook("authorise", () => {});`), /a\.ts:2: There is no hook "authorise"/],
+    tool: [extension("a", `cairn.addTool({ name: "t", description: "", execute() {} });`), /a\.ts:2: .*parameters/],
     timer: [extension("a", `setTimeout(() => { throw new Error("oops"); });`), /a\.ts:2: oops/],
     rejection: [extension("a", `void Promise.reject(new Error("oops"));`), /a\.ts:2: oops/],
     read: [extension("a", `void require("node:fs/promises").readFile("none");`), /ENOENT/],
@@ -184,6 +195,23 @@ describe("a broken extension", () => {
       expect(await marksOf(world)).toEqual({ code: 0, marks: ["MARK"], stderr: expect.stringMatching(said) });
     },
   );
+
+  test("whose tool has a bug fails that call with the line, and a drawing that can't be drawn is never logged", async () => {
+    const body = `cairn.addTool({ name: "bug", ${ANY}, execute: () => missing });
+      cairn.addTool({ name: "odd", ${ANY}, execute: () => ({ content: [], drawing: { body: { kind: "list" } } }) });
+      cairn.hook("result", ({ call, result }) => call.name === "read" ? { ...result, drawing: { title: call.args.offset ?? "Redrawn" } } : undefined);`;
+    const script = [
+      call("bug", {}),
+      call("odd", {}),
+      call("read", { path: "a.ts" }),
+      call("read", { path: "a.ts", offset: 2 }),
+    ];
+    const world = await createWorld(script, { files: { "a.ts": extension("a", body) } });
+    const { stderr } = await world.run(["-e", "a.ts", "-p", "hi"]);
+    expect(world.requests[1]!.last).toContain("a.ts:2: missing is not defined");
+    expect(stderr).toMatch(/a\.ts: A drawing was left out: .*rows/);
+    expect(world.log().flatMap(({ message }) => message?.drawing ?? [])).toEqual([{ title: "Redrawn" }]);
+  });
 
   test("leaves nothing of what it registered, and what it replaced comes back", async () => {
     const body = `cairn.addTool({ name: "read", ${ANY}, execute() {} });

@@ -66,7 +66,7 @@ test("skills come from flags, the project, the home, .agents and extensions, and
 test("a broken skill is named with its line, and costs only itself", async () => {
   const world = await createWorld();
   writeFiles(world.home, {
-    "skills/a/SKILL.md": "---\nname: a\ndescription: when: ever\n---\n",
+    "skills/a/SKILL.md": "---\nname: a\nlicense: when: ever\n---\n",
     "skills/b/SKILL.md": "Only steps.",
     "skills/c/SKILL.md": "\ufeff---\r\ndescription: >\r\n  MARK and\r\n  more\r\n---\r\nSteps.",
   });

@@ -7,20 +7,28 @@ export interface Markdown {
   body: string;
 }
 
-const FRONTMATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const FRONTMATTER = /^\s*---[^\S\n]*\n((?:[^\n]*\n)*?)---[^\S\n]*(?:\n|$)/;
+/** People write `description: Use when: …` and `argument-hint: [file] [focus]`, and mean the whole line as text. */
+const UNQUOTED_LINE = /^(description|argument-hint): +([^"'|>\s][^\n]*)(?=\n)(?!\n+[ \t])/gm;
 
 export function parseMarkdown(path: string, saved: string): Markdown {
   const text = saved.replace(/\r\n?/g, "\n");
-  const [whole = "", yaml = ""] = FRONTMATTER.exec(text) ?? [];
+  const [whole = "", written = ""] = FRONTMATTER.exec(text) ?? [];
+  const yaml = written
+    .replaceAll("\u00a0", " ")
+    .replace(UNQUOTED_LINE, (_, key: string, value: string) => `${key}: ${JSON.stringify(value)}`);
   try {
-    const hasFields = /^[ \t]*[^#\s]/m.test(yaml);
-    const entries = Object.entries((hasFields && load(yaml, { schema: FAILSAFE_SCHEMA })) || {});
-    const fields = entries.flatMap(([key, value]) => (typeof value === "string" ? [[key, value.trim()]] : []));
+    const value = /^[ \t]*[^#\s]/m.test(yaml) ? load(yaml, { schema: FAILSAFE_SCHEMA }) : {};
+    // Prose between two rules is part of the text.
+    if (typeof value === "string") return { fields: {}, body: text.trim() };
+    const fields = Object.entries(value ?? {}).flatMap(([key, field]) =>
+      typeof field === "string" ? [[key, field.trim()]] : [],
+    );
     return { fields: Object.fromEntries(fields) as Markdown["fields"], body: text.slice(whole.length).trim() };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = text.slice(0, text.indexOf("---")).split("\n").length + 1 + (error.mark?.line ?? 0);
-    throw new Error(`${path}:${line}: ${error.reason}. Put a value that holds ": " in quotes.`);
+    throw new Error(`${path}:${line}: this is not YAML: ${error.reason}.`);
   }
 }
 

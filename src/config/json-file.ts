@@ -17,6 +17,10 @@ export async function readTextFile(path: string): Promise<string | undefined> {
     throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
   }
   if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is larger than the limit of 4 MB.`);
+  return decoded(bytes);
+}
+
+export async function decoded(bytes: Buffer): Promise<string> {
   const encoding = isUtf8(bytes) ? undefined : await (await import("../api/encoding.ts")).encodingOf(bytes);
   return (encoding?.decode(bytes) ?? bytes.toString()).replace(/^\ufeff/, "");
 }

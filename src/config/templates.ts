@@ -18,6 +18,7 @@ export function templateReader(cairn: Cairn): (added: Resource[]) => Promise<voi
   return (added) =>
     readEach(cairn, added, ({ fields, body }, sourceInfo) => {
       const name = basename(sourceInfo.path).replace(/\.md$/i, "").replace(/\s+/g, "-");
+      if (body === "") throw new Error(`${sourceInfo.path} is empty.`);
       if (names.has(name)) return;
       names.add(name);
       const isOwn = isUsersOwn(cairn, sourceInfo);

@@ -9,6 +9,7 @@ import type { Additions } from "../additions.ts";
 import { loadExtension } from "../extension-file.ts";
 import type { Launch } from "../options.ts";
 import { arranged, GUARD, namesSwitchedOff } from "./built-ins.ts";
+import { addChecks } from "./checked.ts";
 import { catchStrays, explain } from "./faults.ts";
 import { findResources } from "./find.ts";
 
@@ -19,15 +20,20 @@ async function load(
   { path, source, scope, origin }: Resource,
   launch: Launch,
   { project }: LoadedSettings,
+  isRequired: boolean,
 ): Promise<Installable> {
-  const info = { path, source, scope, origin };
-  const isProjects = scope === "project";
-  const extension = await loadExtension(info.path, launch.home, isProjects ? project?.vet : undefined);
-  if (isProjects && extension.name === GUARD) throw new Error("A project can't replace the guard.");
+  const extension = await loadExtension(path, launch.home, scope === "project" ? project?.vet : undefined);
+  if (scope === "project" && extension.name === GUARD) throw new Error("A project can't replace the guard.");
   if (extension.providers) await checkProviders(extension.providers, launch.home);
+  const file = { info: { path, source, scope, origin }, isRequired, explain: (error: unknown) => explain(error, path) };
+  const own = bound(extension, launch);
   return {
-    ...bound(extension, launch),
-    file: { info, isRequired: isRequired(info, launch), explain: (error) => explain(error, info.path) },
+    ...own,
+    file,
+    setup(cairn) {
+      addChecks(cairn, file.explain);
+      return own.setup(cairn);
+    },
   };
 }
 
@@ -36,10 +42,6 @@ function bound(extension: Extension, { extensionFlags }: Launch): Extension {
   const { name, providers, host, flags, trust } = extension;
   return { name, providers, setup: (cairn) => extension.setup(cairn, extensionFlags), host, flags, trust };
 }
-
-/** Nobody would see the report, and the run would go on without what the user asked for by name. */
-const isRequired = ({ scope }: Pick<Resource, "scope">, launch: Launch): boolean =>
-  scope === "temporary" && !launch.interactive;
 
 export async function gather(launch: Launch, loaded: LoadedSettings, before?: Additions): Promise<Additions> {
   const warnings: string[] = [];
@@ -61,10 +63,12 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
     const { path } = resource;
     // One that an edit has broken goes on as it was: it may hold the rules that the user counts on.
     const earlier = before?.extensions.find(({ file }) => file?.info.path === path);
+    // Nobody would see the report, and the run would go on without what the user asked for by name.
+    const isRequired = resource.scope === "temporary" && !launch.interactive && !earlier;
     try {
-      extensions.push({ ...(await load(resource, launch, loaded)), standIns: earlier && [earlier] });
+      extensions.push({ ...(await load(resource, launch, loaded, isRequired)), standIns: earlier && [earlier] });
     } catch (error) {
-      if (isRequired(resource, launch)) throw new UsageError(`Cannot load the extension ${explain(error, path)}`);
+      if (isRequired) throw new UsageError(`Cannot load the extension ${explain(error, path)}`);
       report(path, "load", explain(error, path));
       if (earlier) extensions.push(earlier);
       else if (off.delete(GUARD)) warn("The built-in guard is on, because an extension failed.");

@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { compileFunction } from "node:vm";
 import { fileImported, isPath } from "../../config/imports.ts";
+import { decoded } from "../../config/json-file.ts";
 import { compile, compiler } from "./compile.ts";
 
 type Exports = Record<string, unknown>;
@@ -30,11 +31,10 @@ function asNamespace(exports: unknown): Exports {
 export function createModules({ cacheFolder, provided, admit }: ModuleOptions): (file: string) => Promise<Exports> {
   const modules = new Map<string, { exports: unknown }>();
 
-  function sourceOf(file: string): string {
+  function admitted(file: string): Buffer {
     const content = readFileSync(file);
     admit(file, content);
-    // Windows PowerShell saves UTF-16.
-    return new TextDecoder(content[0] === 0xff ? "utf-16le" : "utf-8").decode(content);
+    return content;
   }
 
   function run(file: string, code: string): unknown {
@@ -55,8 +55,9 @@ export function createModules({ cacheFolder, provided, admit }: ModuleOptions): 
 
   function requireFile(file: string): unknown {
     if (modules.has(file)) return modules.get(file)!.exports;
-    if (file.endsWith(".json")) modules.set(file, { exports: JSON.parse(sourceOf(file)) });
-    else run(file, sourceOf(file));
+    const source = new TextDecoder().decode(admitted(file));
+    if (file.endsWith(".json")) modules.set(file, { exports: JSON.parse(source) });
+    else run(file, source);
     return modules.get(file)!.exports;
   }
 
@@ -64,13 +65,13 @@ export function createModules({ cacheFolder, provided, admit }: ModuleOptions): 
     if (isBuiltin(specifier)) return createRequire(importer)(specifier);
     const file = located(importer, specifier);
     if (isPath(specifier) && !file.endsWith(".node")) return requireFile(file);
-    admit(file, readFileSync(file));
+    admitted(file);
     return createRequire(importer)(file);
   }
 
   async function importFile(file: string): Promise<Exports> {
     if (!modules.has(file) && !file.endsWith(".json")) {
-      const code = await compile(file, sourceOf(file), cacheFolder);
+      const code = await compile(file, await decoded(admitted(file)), cacheFolder);
       try {
         await run(file, `return (async () => {${code.replace(/^#!.*/, "")}\n})()`);
       } catch (error) {
@@ -88,7 +89,7 @@ export function createModules({ cacheFolder, provided, admit }: ModuleOptions): 
     if (given) return given as Exports;
     const file = await libraryFile(importer, specifier);
     if (!isLibrary(file)) return importFile(file);
-    admit(file, readFileSync(file));
+    admitted(file);
     try {
       return asNamespace(createRequire(importer)(file));
     } catch (error) {
