@@ -2,15 +2,26 @@
 import { isAbsolute, join, relative, sep } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
 import type { Scan } from "../../api/project.ts";
+import type { Job } from "../../api/shell.ts";
 import type { Effect } from "../../api/tool.ts";
-import { type Entry, markOf, usageIn } from "../../protocol/entries.ts";
-import { addUsage, type CallOutcome, emptyUsage, isBroken, textOf, typedText } from "../../protocol/messages.ts";
+import { type Entry, markOf, messageIn, usageIn } from "../../protocol/entries.ts";
+import {
+  addUsage,
+  type CallOutcome,
+  emptyUsage,
+  isBroken,
+  type Message,
+  textOf,
+  typedText,
+} from "../../protocol/messages.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { SubagentEnd } from "../../protocol/subagents.ts";
 import { fingerprintOf, othersWrite, SMALL_FILE_BYTES } from "../../tools/seen.ts";
+import { Answer } from "../../view/answer.ts";
 
 const AUTHORIZED = "cairn:effects";
 const FOUND_CHANGED = "cairn:changed";
+const JOB_STATE = "cairn:job-state";
 
 interface Authorized {
   toolCallId: string;
@@ -24,6 +35,12 @@ interface Found {
   overwritten?: string[];
 }
 
+/** A call that leaves its command running has succeeded, which says nothing of the command. */
+interface JobState {
+  toolCallId: string;
+  outcome: CallOutcome;
+}
+
 const CUT_OFF: Outcome = { status: "interrupted", reason: "Cairn's process ended while it worked." };
 
 /** Set it up after all that may deny a call. Returns what to call once the subagent's jobs have ended. */
@@ -35,6 +52,7 @@ export function keepAccount(
   const { project, shell, files, cwd } = cairn.env;
   const startedAt = Date.now();
   let before: Scan | undefined;
+  const jobsByCall = new Map<string, Job>();
 
   /** A file that is just as another agent's tool left it was not changed by this one's command. */
   async function whose(name: string): Promise<"own" | "other's" | "both"> {
@@ -65,13 +83,40 @@ export function keepAccount(
     if (isOpaque && mayWrite) before ??= await project.scan(signal).catch(() => undefined);
     log(AUTHORIZED, { toolCallId, tool, effects } satisfies Authorized);
   });
-  cairn.hook("result", () => (shell.jobs().some(({ running }) => running) ? undefined : compare()));
-  return compare;
+  cairn.hook("result", ({ action, result }) => {
+    const { jobId, exitCode } = (result.details ?? {}) as { jobId?: number; exitCode?: number };
+    const job = shell.jobs().find(({ id }) => id === jobId);
+    if (action && job && exitCode === undefined) {
+      jobsByCall.set(action.callId, job);
+      log(JOB_STATE, { toolCallId: action.callId, outcome: "unknown" } satisfies JobState);
+    }
+    return shell.jobs().some(({ running }) => running) ? undefined : compare();
+  });
+  return async () => {
+    for (const [toolCallId, { ended }] of jobsByCall) {
+      const { exitCode } = await ended;
+      if (exitCode !== undefined)
+        log(JOB_STATE, { toolCallId, outcome: exitCode === 0 ? "succeeded" : "failed" } satisfies JobState);
+    }
+    await compare();
+  };
 }
 
 function nameIn(cwd: string, path: string): string {
   const name = relative(cwd, path).replaceAll(sep, "/") || ".";
   return isAbsolute(name) || name.split("/")[0] === ".." ? path : name;
+}
+
+/** Its answer, whole though the output limit split it, or else its last words on the way there. */
+function reportIn(messages: readonly Message[]): string {
+  const answer = new Answer();
+  let report = "";
+  for (const message of messages) {
+    answer.add(message);
+    if (message.role === "assistant" && !isBroken(message))
+      report = (answer.text || textOf(message.content)).trim() || report;
+  }
+  return report;
 }
 
 /** The latest run in a subagent's log. Without `outcome`, it is what the log says. */
@@ -82,12 +127,13 @@ export function accountOf(id: string, branch: readonly Entry[], cwd: string, out
       branch.findLastIndex((entry) => markOf(entry, "cairn:accepted")),
     ),
   );
-  const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const messages = entries.flatMap((entry) => messageIn(entry) ?? []);
   const records = <Data>(type: string): Data[] =>
     entries.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as Data] : []));
   const outcomes = new Map(
     messages.flatMap((message) => (message.role === "toolResult" ? [[message.toolCallId, message.outcome]] : [])),
   );
+  for (const job of records<JobState>(JOB_STATE)) outcomes.set(job.toolCallId, job.outcome);
   const calls = records<Authorized>(AUTHORIZED).map((call) => ({
     ...call,
     outcome: outcomes.get(call.toolCallId) ?? "unknown",
@@ -112,7 +158,7 @@ export function accountOf(id: string, branch: readonly Entry[], cwd: string, out
   return {
     id,
     outcome: outcome ?? records<Outcome>("cairn:settled")[0] ?? CUT_OFF,
-    report: replies.map(({ content }) => textOf(content).trim()).findLast(Boolean) ?? "",
+    report: reportIn(messages),
     read: pathsOf("read", ["succeeded"]),
     changed,
     changedMeanwhile: [...new Set(found.flatMap(({ paths = [] }) => paths))],

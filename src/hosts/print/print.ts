@@ -1,14 +1,15 @@
 import type { CommandOf } from "../../protocol/commands.ts";
 import type { Connection } from "../../protocol/connection.ts";
-import type { NumberedEvent } from "../../protocol/events.ts";
+import type { AgentEvent, NumberedEvent } from "../../protocol/events.ts";
 import { exitCodeOf, type Outcome } from "../../protocol/outcome.ts";
+import { Answer } from "../../view/answer.ts";
 import { describeOutcome, describePhase, type Label, NOTICE_TONES } from "../../view/describe.ts";
 import { alertOf, outcomeOf } from "../../view/events.ts";
+import { hasReported } from "../../view/subagents.ts";
 import { terminalText } from "../../view/terminal-text.ts";
 import type { HostIo } from "../io.ts";
 import { runPrompts } from "../one-shot.ts";
 import { Outlet } from "../outlet.ts";
-import { Answer } from "./answer.ts";
 
 /** `-p`: the final answer on stdout, and all else that the user should know on stderr. */
 export async function runPrint(
@@ -39,16 +40,24 @@ export async function runPrint(
 }
 
 function remarkOn(event: NumberedEvent): Label | undefined {
+  if (event.type === "subagent_event") return ofSubagent(event.id, warningIn(event.event));
+  if (event.type === "subagent_end")
+    return hasReported(event) ? undefined : ofSubagent(event.id, describeOutcome(event.outcome));
+  if (event.type !== "agent_settled") return warningIn(event);
+  const outcome = outcomeOf(event);
+  const { text, tone } = describeOutcome(outcome);
+  if (outcome.status === "completed" && outcome.report) return { text: `${text}\n${outcome.report}`, tone };
+  return outcome.reason || tone === "good" || exitCodeOf(outcome) !== 0 ? { text, tone } : undefined;
+}
+
+const ofSubagent = (id: string, label: Label | undefined): Label | undefined =>
+  label && { ...label, text: `Subagent ${id}: ${label.text}` };
+
+function warningIn(event: AgentEvent): Label | undefined {
   if (event.type === "auto_retry_start") {
     const { attempt, maxAttempts, delayMs, errorMessage: error } = event;
     const wait = describePhase({ kind: "retrying", attempt, maxAttempts, until: delayMs, error }, 0);
     return { text: `${wait}: ${error}`, tone: "warning" };
-  }
-  if (event.type === "agent_settled") {
-    const outcome = outcomeOf(event);
-    const { text, tone } = describeOutcome(outcome);
-    if (outcome.status === "completed" && outcome.report) return { text: `${text}\n${outcome.report}`, tone };
-    return outcome.reason || tone === "good" || exitCodeOf(outcome) !== 0 ? { text, tone } : undefined;
   }
   const alert = alertOf(event);
   return alert && { text: alert.text, tone: NOTICE_TONES[alert.level] };

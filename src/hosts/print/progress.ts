@@ -106,14 +106,12 @@ function lineFor(item: Item): Label | undefined {
   return { text: `! ${text}: ${call}`, tone };
 }
 
-/** A subagent's start, each call of its that has ended, and its end. */
+/** A subagent's start, each call of its that has ended, and its report. Any other end is a remark. */
 function subagentLine(view: View, event: NumberedEvent): Label | undefined {
   if (event.type === "subagent_start")
     return { text: `${event.id} starts: ${event.brief.slice(0, 200).split("\n", 1)[0]}`, tone: "muted" };
-  if (event.type === "subagent_end") {
-    const { text, tone } = describeSubagent({ end: event }, 0);
-    return { text: `${event.id} ${text}`, tone: hasReported(event) ? "muted" : tone };
-  }
+  if (event.type === "subagent_end" && hasReported(event))
+    return { text: `${event.id} ${describeSubagent({ end: event }, 0).text}`, tone: "muted" };
   if (event.type !== "subagent_event" || event.event.type !== "message_end") return undefined;
   const { message } = event.event;
   if (message.role !== "toolResult") return undefined;

@@ -1,4 +1,4 @@
-import { callsOf, isBroken, type Message, textOf } from "../../protocol/messages.ts";
+import { callsOf, isBroken, type Message, textOf } from "../protocol/messages.ts";
 
 /** Follows the messages of a run, and holds its final answer so far. */
 export class Answer {
