@@ -39,8 +39,8 @@ export interface Subagents {
   stop(reason: string, id?: string): Promise<void>;
   /** Ends the records that a dead process left open. Gives the ends that the model had not heard of when it died. */
   recover(): SubagentEnd[];
-  /** Puts a report in the session's steer lane, after Cairn's note on it. */
-  deliver(note: Note, report: string): void;
+  /** Puts reports in the session's steer lane, each after Cairn's note on it. */
+  deliver(reports: { note: Note; text: string }[]): void;
   /** Waits for `event`, and meanwhile leaves the session's slot at its server to the subagents. */
   giveWay<Value>(event: Promise<Value>): Promise<Value>;
   /** Calls `wake` once a report or the user's steering is waiting, unless the function that it returns is called first. */

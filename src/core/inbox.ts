@@ -38,8 +38,8 @@ export class Inbox {
     return this.queued.filter((queued) => !isReport(queued)).length;
   }
 
-  get hasReport(): boolean {
-    return this.queued.some(isReport);
+  get reports(): number {
+    return this.queued.length - this.size;
   }
 
   get hasSteering(): boolean {

@@ -22,6 +22,8 @@ import { Slots } from "./slots.ts";
 const MOST_AT_WORK = 16;
 /** For a server that doesn't say. */
 const USUAL_SLOTS = 4;
+/** Enough to say what was cut and where it is. */
+const LEAST_REPORT_TOKENS = 100;
 const PARENT = "parent";
 const RUN_ENDED = "Its parent's run ended.";
 
@@ -62,7 +64,7 @@ export class Children implements Subagents {
   }
 
   expectsReport(): boolean {
-    return this.working.size > 0 || this.parent.inbox.hasReport;
+    return this.working.size > 0 || this.parent.inbox.reports > 0;
   }
 
   get(id: string): Subagent {
@@ -105,14 +107,20 @@ export class Children implements Subagents {
     });
   }
 
-  deliver(note: Note, report: string): void {
+  deliver(reports: { note: Note; text: string }[]): void {
     const { parent } = this;
-    const room = parent.room(Math.min(parent.freeRoom * SHARE.cutResult, CAP.result));
-    const content: Content[] = [
-      { type: "text", text: tagged(note), origin: "cairn" },
-      { type: "text", text: cutMiddle(disarmTags(report), room, parent.env.outputs) },
-    ];
-    parent.inbox.add("steer", { role: "user", content, origin: "subagent", timestamp: Date.now() });
+    // All of them may reach the model in one step. If they overfilled it, a compaction would take them unread.
+    const together = reports.length + parent.inbox.reports + this.working.size;
+    const share = Math.min(parent.freeRoom * Math.min(SHARE.cutResult, SHARE.results / together), CAP.result);
+    for (const report of reports) {
+      const note = tagged(report.note);
+      const room = parent.room(Math.max(share - parent.meter.estimator.measure(note), LEAST_REPORT_TOKENS));
+      const content: Content[] = [
+        { type: "text", text: note, origin: "cairn" },
+        { type: "text", text: cutMiddle(disarmTags(report.text), room, parent.env.outputs) },
+      ];
+      parent.inbox.add("steer", { role: "user", content, origin: "subagent", timestamp: Date.now() });
+    }
   }
 
   async giveWay<Value>(event: Promise<Value>): Promise<Value> {

@@ -75,13 +75,13 @@ export class Team {
 
   /** For a model that has been away: in another process, or through a compaction. */
   news(): Note[] {
-    for (const end of this.subagents.recover()) this.deliver(end);
+    this.deliver(this.subagents.recover());
     const text = this.roll();
     return text ? [{ kind: "subagents", text }] : [];
   }
 
-  private deliver(end: SubagentEnd): void {
-    this.subagents.deliver(noteOn(end), end.report || NO_REPORT);
+  private deliver(ends: SubagentEnd[]): void {
+    this.subagents.deliver(ends.map((end) => ({ note: noteOn(end), text: end.report || NO_REPORT })));
   }
 
   private roll(): string {
@@ -93,7 +93,7 @@ export class Team {
     this.unawaited.add(ended);
     try {
       const end = await ended;
-      if (this.unawaited.has(ended)) this.deliver(end);
+      if (this.unawaited.has(ended)) this.deliver([end]);
     } catch (error) {
       const message = `The report of subagent ${id} could not be passed on: ${messageOf(error)}`;
       this.ui.show({ method: "notify", notifyType: "error", message });
