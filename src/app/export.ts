@@ -5,14 +5,27 @@ import { UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
 import { MEMORY_STORE } from "../system/session-file.ts";
 import { viewOf } from "../view/reduce.ts";
+import { ChildLogs, storedLogs } from "./children/logs.ts";
 import { readLog } from "./sessions.ts";
 
+/** `log` is the session's own, which alone has the subagents of a session that is kept in memory. */
+export function htmlOf(session: SessionRecord, log?: SessionLog): string {
+  const view = viewOf(session, 0);
+  const logs = log ? new ChildLogs(log) : session.file && view.subagents.length > 0 && storedLogs(session.file);
+  return renderHtml({ ...view, subagents: logs ? view.subagents.map((row) => logs.withView(row)) : view.subagents });
+}
+
 /** Resolves with the path written. */
-export async function exportHtml(session: SessionRecord, cwd: string, output: string | undefined): Promise<string> {
+export async function exportHtml(
+  session: SessionRecord,
+  cwd: string,
+  output: string | undefined,
+  log?: SessionLog,
+): Promise<string> {
   const files = createFiles(cwd);
   const path = files.resolve(output ?? `cairn-session-${session.id.replace(/[^\w.-]/g, "-")}.html`);
   if (path.endsWith(".jsonl")) throw new UsageError(`${path} looks like a session. Export to an .html file.`);
-  await files.write(path, Buffer.from(renderHtml(viewOf(session, 0))));
+  await files.write(path, Buffer.from(htmlOf(session, log)));
   return path;
 }
 

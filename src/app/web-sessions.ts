@@ -2,7 +2,6 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { expandTilde } from "../config/home.ts";
-import { renderHtml } from "../hosts/html/export.ts";
 import type { SessionAddress, SessionStore } from "../hosts/server/backend.ts";
 import type { SessionRecord } from "../protocol/events.ts";
 import { UsageError } from "../protocol/outcome.ts";
@@ -19,9 +18,8 @@ import {
   sessionFilesOfAllProjects,
   subagentFolderOf,
 } from "../system/session-folder.ts";
-import { viewOf } from "../view/reduce.ts";
 import { storedSubagent } from "./children/logs.ts";
-import { recordOfFile } from "./export.ts";
+import { htmlOf, recordOfFile } from "./export.ts";
 import type { Launch } from "./options.ts";
 import { Sessions } from "./sessions.ts";
 import { excerptIn, type Skimmed, summaryOf } from "./web-skim.ts";
@@ -130,7 +128,7 @@ export class StoredSessions implements SessionStore {
   }
 
   exportHtml(id: string): string {
-    return renderHtml(viewOf(recordOfFile(this.existing(id)), 0));
+    return htmlOf(recordOfFile(this.existing(id)));
   }
 
   filesOf(project: string): string[] {

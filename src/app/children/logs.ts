@@ -94,8 +94,12 @@ export class ChildLogs {
 }
 
 /** Takes no lock, so it works while another process has the session. */
-export function storedSubagent(sessionFile: string, id: string): Subagent {
+export function storedLogs(sessionFile: string): ChildLogs {
   const { header, entries } = readLog(sessionFile);
-  const logs = new ChildLogs(new SessionLog({ ...MEMORY_STORE, file: sessionFile }, header, entries, "stored"));
+  return new ChildLogs(new SessionLog({ ...MEMORY_STORE, file: sessionFile }, header, entries, "stored"));
+}
+
+export function storedSubagent(sessionFile: string, id: string): Subagent {
+  const logs = storedLogs(sessionFile);
   return logs.withView(logs.find(id));
 }

@@ -75,6 +75,6 @@ export const SESSION_COMMANDS = {
   },
   async export_html({ agent }, { outputPath }) {
     const { exportHtml } = await import("../export.ts");
-    return { path: await exportHtml(agent.record(), agent.kernel.env.cwd, outputPath) };
+    return { path: await exportHtml(agent.record(), agent.kernel.env.cwd, outputPath, agent.kernel.log) };
   },
 } satisfies Partial<Handlers>;

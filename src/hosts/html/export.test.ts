@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { emptyUsage } from "../../protocol/messages.ts";
 import { viewOf } from "../../view/reduce.ts";
 import { renderHtml } from "./export.ts";
 
@@ -29,7 +30,11 @@ test("text from any source stays text", () => {
     { kind: "notice", level: EVIL, text: EVIL },
     { kind: "outcome", outcome: { status: "completed", verdict: "unmet", reason: EVIL, report: EVIL } },
   ];
-  const html = render(items, { session: { name: EVIL, cwd: EVIL } });
+  const lists = { read: [EVIL], changed: [EVIL], changedMeanwhile: [EVIL], overwritten: [EVIL] };
+  const outcome = { status: "failed", reason: EVIL };
+  const end = { ...lists, outcome, commands: [{ command: EVIL, outcome: EVIL }], usage: emptyUsage(), durationMs: 0 };
+  const subagents = [{ id: EVIL, model: EVIL, end, view: { items, run: { kind: "idle" } } }];
+  const html = render(items, { session: { name: EVIL, cwd: EVIL }, subagents });
   expect(html).not.toMatch(/<script|<img src=x|"'>/);
   expect(html).toContain("default-src 'none'");
 });
@@ -43,7 +48,9 @@ test("Markdown is drawn, but a remote image is only a link, and a script link is
 test("an edit shows its diff", () => {
   const output = { content: [], details: { patch: "--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n" } };
   const html = render([{ kind: "call", tool: "edit", args: { path: "a" }, state: "succeeded", output }]);
-  expect(html).toContain(`@@</span><span class="removed">-old</span><span class="added">+new</span></pre>`);
+  expect(html).toContain(
+    `<pre class="diff"><span class="removed">   1 -old</span><span class="added">   1 +new</span></pre>`,
+  );
 });
 
 test("a run that never settled is not shown as done", () => {

@@ -1,9 +1,20 @@
 import MarkdownIt from "markdown-it";
-import { type Content, promptTokens } from "../../protocol/messages.ts";
+import { type Content, type Origin, promptTokens } from "../../protocol/messages.ts";
 import { modelName } from "../../protocol/models.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
+import type { Subagent, SubagentEnd } from "../../protocol/subagents.ts";
 import type { Item, ItemOf, View } from "../../protocol/view.ts";
-import { CALL_STATES, describeCall, describeOutcome, type Label, NOTICE_TONES } from "../../view/describe.ts";
+import {
+  CALL_STATES,
+  describeCall,
+  describeDuration,
+  describeOutcome,
+  describeSubagent,
+  type Label,
+  NOTICE_TONES,
+} from "../../view/describe.ts";
+import { linesOfPatch, type PatchLine } from "../../view/patch.ts";
+import { unloggedOutcome } from "../../view/rows.ts";
 import { STYLE } from "./style.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -13,11 +24,9 @@ const MAX_TITLE = 80;
 const markdown = new MarkdownIt({ html: false }).disable("image");
 const escape = (text: string): string => markdown.utils.escapeHtml(text);
 
-/** A transcript in one file, which runs no script and loads nothing. */
+/** A transcript in one file, which runs no script and loads nothing. Its subagents should have their views. */
 export function renderHtml(view: View): string {
   const title = escape(titleOf(view));
-  const { run, items } = view;
-  const isUnlogged = run.kind === "settled" && items.findLast(isTurn)?.kind !== "outcome";
   return `<!doctype html>
 <html>
 <head>
@@ -31,15 +40,48 @@ export function renderHtml(view: View): string {
 <body>
 <header><h1>${title}</h1><p>${escape(factsOf(view).join(" · "))}</p></header>
 <main>
-${items.map(renderItem).join("\n")}
-${isUnlogged ? renderOutcome(run.outcome) : ""}
+${renderTranscript(view)}
+${view.subagents.length > 0 ? `<h2>Subagents</h2>${view.subagents.map(renderSubagent).join("\n")}` : ""}
 </main>
 </body>
 </html>
 `;
 }
 
-const isTurn = ({ kind }: Item): boolean => kind === "outcome" || kind === "user";
+function renderTranscript(view: View): string {
+  const unlogged = unloggedOutcome(view);
+  return view.items.map(renderItem).join("\n") + (unlogged ? renderOutcome(unlogged) : "");
+}
+
+function renderSubagent(subagent: Subagent): string {
+  const { id, model, readOnly, end, view } = subagent;
+  const facts = [
+    id,
+    model,
+    readOnly && "read-only",
+    end && `${(promptTokens(end.usage) + end.usage.output).toLocaleString("en")} tokens`,
+    end && describeDuration(end.durationMs),
+  ];
+  const heading = escape(facts.filter(Boolean).join(" · ")) + badge(describeSubagent(subagent, 0));
+  const transcript = view?.items.length
+    ? renderTranscript(view)
+    : notice({ text: "Its log is gone.", tone: "warning" });
+  return fold(heading, `<div>${transcript}${end ? renderAccount(end) : ""}</div>`);
+}
+
+function renderAccount(end: SubagentEnd): string {
+  const lists = {
+    "Files read": end.read,
+    "Files written": end.changed,
+    "Changed while its commands ran": [...end.changedMeanwhile, ...(end.mayHaveChangedMore ? ["(not all known)"] : [])],
+    "Changed over another agent's work": end.overwritten,
+    Commands: end.commands.map(({ command, outcome }) => `${command} (${outcome})`),
+  };
+  const parts = Object.entries(lists).flatMap(([title, lines]) =>
+    lines.length > 0 ? [`${title}:`, ...lines].join("\n  ") : [],
+  );
+  return parts.length > 0 ? fold("What Cairn saw in its latest run", pre(parts.join("\n")), true) : "";
+}
 
 function titleOf({ session, items }: View): string {
   const [line = ""] =
@@ -86,11 +128,15 @@ function renderItem(item: Item): string {
   }
 }
 
+const SENDERS: Partial<Record<Origin, string>> = { user: "You", parent: "The main agent", subagent: "A subagent" };
+
 function renderUser({ text, attachments, origin = "user", at }: ItemOf<"user">): string {
   const time = new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-  const by = `<div class="by">${origin === "user" ? "You" : escape(origin)} · ${time}</div>`;
+  const by = `<div class="by">${escape(SENDERS[origin] ?? origin)} · ${time}</div>`;
   const extras = attachments.map((block) =>
-    block.type === "text" ? fold("Attachment", pre(block.text)) : show(block),
+    block.type === "text"
+      ? fold(block.origin === "cairn" ? "Note to the model" : "Attachment", pre(block.text))
+      : show(block),
   );
   return `<section class="user">${by}<p>${escape(text)}</p>${extras.join("")}</section>`;
 }
@@ -117,13 +163,13 @@ function renderCall({ tool, args, state, output }: ItemOf<"call">): string {
   return fold(heading, pre(unsaid.join("\n")) + (output?.content.map(show).join("") ?? ""));
 }
 
-const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "muted", "\\": "muted" };
+const DIFF_MARKS: Record<PatchLine["kind"], string> = { added: "+", removed: "-", same: " ", gap: "…", remark: "" };
 
 function renderPatch(patch: string): string {
-  const hunks = patch.slice(Math.max(0, patch.search(/^@@/m))).replace(/\n$/, "");
-  const lines = hunks.split(/\r?\n/).map((line) => {
-    return `<span class="${DIFF_LINES[line.charAt(0)] ?? "same"}">${escape(line)}</span>`;
-  });
+  const lines = linesOfPatch(patch).map(
+    ({ kind, text, number }) =>
+      `<span class="${kind}">${String(number ?? "").padStart(4)} ${DIFF_MARKS[kind]}${escape(text)}</span>`,
+  );
   return `<pre class="diff">${lines.join("")}</pre>`;
 }
 

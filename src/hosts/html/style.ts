@@ -45,7 +45,7 @@ summary b { margin-left: .6em; font-weight: 600; }
 .diff span { display: block; min-height: 1.5em; padding: 0 .9rem; }
 .added { background: var(--added); }
 .removed { background: var(--removed); }
-.muted { color: var(--muted); }
+.muted, .gap, .remark { color: var(--muted); }
 .active { color: var(--active); }
 .good { color: var(--good); }
 .warning { color: var(--warning); }
