@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { reduce, viewOf } from "../src/view/reduce.ts";
-import { llamaCpp, startFront } from "./support/fronts.ts";
+import { llamaCpp, type Pages, startFront } from "./support/fronts.ts";
 import { bash, call, contentOf, countTokens, failWith, type Reply, type Script, say } from "./support/model.ts";
 import { until, writeFiles } from "./support/scratch.ts";
 import { agents, family, hang, held, isChild, parentRequests, requestsOf } from "./support/subagents.ts";
@@ -50,6 +50,67 @@ describe("a brief and a report", () => {
     expect(JSON.stringify(events).match(/"agent_settled"/g)).toHaveLength(1);
     const brief = parseLines(readFileSync(start.file, "utf8")).find((entry) => entry.type === "message");
     expect(brief.message.origin).toBe("parent");
+  });
+
+  test("a command that outlasts its call is given with its own ending, and never as a success for having started", async () => {
+    const work = [
+      bash("until [ -e go ]; do sleep 0.02; done; touch one; exit 1", { background: true }),
+      bash("until [ -e go ]; do sleep 0.02; done; touch two", { background: true }),
+      bash("sleep 30", { timeout: 0.1 }),
+      bash("touch go; until [ -e one -a -e two ]; do sleep 0.02; done; sleep 0.5"),
+    ];
+    const world = await createWorld(family([agents({ prompt: "Test" })], { Test: work }));
+    const { commands } = (await world.runJson(["go"])).ofType("subagent_end")[0];
+    expect(commands.map(({ outcome }: any) => outcome)).toEqual(["failed", "succeeded", "unknown", "succeeded"]);
+  });
+
+  test("a report that the output limit split comes whole", async () => {
+    const pieces = [{ text: "The first half, ", finish: "length" }, say("and the second.")];
+    const world = await createWorld(family([agents({ prompt: "Tell" })], { Tell: pieces }));
+    await world.runJson(["go"]);
+    expect(lastToParent(world).last).toContain("The first half, and the second.");
+  });
+
+  test("in an 8k window, eight long reports that come at once all reach the parent", async () => {
+    const names = Array.from({ length: 8 }, (_, n) => `kid${n}`);
+    const report = (name: string) => say(`${name} starts. ${"发现了一个问题 found one. ".repeat(200)}${name} ends.`);
+    const allEnded = () => until(() => rpc.ofType("subagent_end")[7]);
+    const parent = [agents(...names.map((prompt) => ({ prompt, background: true }))), after(allEnded, bash("true"))];
+    const script = family(parent, Object.fromEntries(names.map((name) => [name, [report(name)]])));
+    const world = await createWorld(script, { window: 8192 });
+    const rpc: ReturnType<World["startRpc"]> = world.startRpc();
+    await rpc.send({ type: "prompt", message: "go" });
+    await rpc.next("agent_settled");
+    expect(lastToParent(world).prompt.match(/has reported|kid\d starts|The whole text is in|kid\d ends/g)).toHaveLength(
+      32,
+    );
+    expect(rpc.ofType("compaction_start")).toEqual([]);
+  });
+
+  test.each([[[]], [["--no-session"]]])("the HTML export holds a subagent's whole transcript %j", async (flags) => {
+    const world = await createWorld(
+      family([agents({ prompt: "Look" })], { Look: [bash("echo $((6 * 7))th"), say("Seen.")] }),
+    );
+    const rpc = world.startRpc(flags);
+    await rpc.send({ type: "prompt", message: "go" });
+    await rpc.next("agent_settled");
+    await rpc.send({ type: "export_html", outputPath: "live.html" });
+    expect(world.read("live.html")).toMatch(
+      /Subagents[^]*a1 · lab\/m[^]*The main agent[^]*Look[^]*42th[^]*Seen[^]*Commands/,
+    );
+    if (flags.length > 0) return;
+    await world.run(["--export", world.sessionFiles()[0]!, "stored.html"]);
+    expect(world.read("stored.html")).toContain("42th");
+  });
+
+  test("-p says when a subagent is retried or fails, though its parent claims success", async () => {
+    const script = family([agents({ prompt: "Try" }), say("All done.")], {
+      Try: [failWith(503, "busy"), failWith(400, "no such model")],
+    });
+    const world = await createWorld(script, { settings: { retry: { baseDelayMs: 1 } } });
+    const { stdout, stderr } = await world.run(["-p", "go"]);
+    expect(stdout).toBe("All done.\n");
+    expect(stderr).toMatch(/Subagent a1: Retrying.*busy[^]*Subagent a1: Failed.*no such model/);
   });
 
   test("the tool costs under 90 tokens, all eight under 1,000, and the kit has none", async () => {
@@ -381,7 +442,7 @@ describe("several at once", () => {
   });
 
   /** Who sent each request, and the most that were open at once. */
-  async function traffic(slots: number, background: boolean) {
+  async function traffic(pages: Pages, background: boolean) {
     const steps = [bash("true"), bash("echo")];
     const parent = [agents(...["x", "y", "z"].map((name) => ({ prompt: `child-${name}`, background }))), bash("true")];
     const script = family(parent, { "child-x": steps, "child-y": steps, "child-z": steps });
@@ -392,7 +453,7 @@ describe("several at once", () => {
       open--;
       return script(request, response);
     });
-    const front = await startFront(world.model.url, { ...llamaCpp(), "/props": { total_slots: slots } });
+    const front = await startFront(world.model.url, pages);
     const file = join(world.home, "models.json");
     writeFileSync(file, readFileSync(file, "utf8").replace(world.model.url, `${front.origin}/v1`));
     await world.runJson(["go"]);
@@ -402,13 +463,20 @@ describe("several at once", () => {
     return { order: senders.join(""), most };
   }
 
+  const slots = (count: number): Pages => ({ ...llamaCpp(), "/props": { total_slots: count } });
+
   test("a single-slot server gets one conversation after another, the parent's included", async () => {
-    expect(await traffic(1, false)).toEqual({ order: "PxxxyyyzzzPP", most: 1 });
-    expect(await traffic(1, true)).toEqual({ order: "PPPxxxPyyyPzzzP", most: 1 });
+    expect(await traffic(slots(1), false)).toEqual({ order: "PxxxyyyzzzPP", most: 1 });
+    expect(await traffic(slots(1), true)).toEqual({ order: "PPPxxxPyyyPzzzP", most: 1 });
   });
 
-  test("a server with two slots gets two requests at once", async () => {
-    expect((await traffic(2, true)).most).toBe(2);
+  test.each<[string, number, Pages]>([
+    ["llama.cpp with two slots", 2, slots(2)],
+    ["LM Studio", 2, { "/api/v1/models": { models: [{ loaded_instances: [{ id: "m", config: { parallel: 2 } }] }] } }],
+    ["LM Studio before 0.4", 1, { "/api/v1/models": { error: "Unexpected endpoint" }, "/api/v0/models": { data: [] } }],
+    ["Ollama", 1, { "/api/tags": { models: [] } }],
+  ])("%s gets %i at once", async (_, most, pages) => {
+    expect((await traffic(pages, true)).most).toBe(most);
   });
 });
 

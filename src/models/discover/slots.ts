@@ -7,7 +7,6 @@ import { isNearby, rootOf } from "./servers.ts";
 const PATIENCE_MS = 2000;
 
 interface StudioModel {
-  key?: string;
   loaded_instances?: { id?: string; config?: { parallel?: number } }[];
 }
 
@@ -22,14 +21,15 @@ export async function askForSlots(model: Model, access: () => Promise<Access>): 
         getJson<Shape>(new URL(`${rootOf(model.baseUrl)}/${path}`), withKey(model, { access: given, signal })),
       )
       .catch(() => ({}));
-  const [llama, studio, ollama] = await Promise.all([
+  const [llama, studio, olderStudio, ollama] = await Promise.all([
     ask<{ total_slots: number }>(`props?model=${encodeURIComponent(model.id)}&autoload=false`),
     ask<{ models: StudioModel[] }>("api/v1/models"),
+    ask<{ data: unknown[] }>("api/v0/models"),
     ask<{ models: unknown[] }>("api/tags"),
   ]);
   const instances = Array.isArray(studio.models) ? studio.models.flatMap((one) => one?.loaded_instances ?? []) : [];
   const told = llama.total_slots ?? instances.find((instance) => instance?.id === model.id)?.config?.parallel;
   if (typeof told === "number" && told >= 1) return Math.floor(told);
   // Ollama doesn't tell, and has one unless it was started otherwise. So has an older LM Studio.
-  return model.api === "ollama" || Array.isArray(ollama.models ?? studio.models) ? 1 : undefined;
+  return model.api === "ollama" || Array.isArray(ollama.models ?? studio.models ?? olderStudio.data) ? 1 : undefined;
 }
