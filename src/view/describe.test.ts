@@ -6,6 +6,8 @@ test.each([
   ["write", { content: "long", path: "a.ts" }, "write a.ts"],
   ["bash", { command: "cd x\r\nmake" }, "bash cd x …"],
   ["bash", { command: "x".repeat(5000) }, `bash ${"x".repeat(200)} …`],
+  ["mcp", { tool: "browser.open", args: { url: "b.html" } }, "mcp browser.open b.html"],
+  ["mcp", { tool: "browser.read", args: {} }, "mcp browser.read"],
   ["weather", { days: 2, city: "北京" }, "weather 北京"],
   ["read", { path: null, offset: [3] }, "read"],
 ])("a call of %s is one line", (tool, args, line) => expect(describeCall(tool, args)).toBe(line));

@@ -18,11 +18,17 @@ const SUBJECTS = ["command", "action", "tool", "pattern", "path", "id", "text", 
 
 /** One line, such as `read src/app.ts:40-59` or `bash npm test`. */
 export function describeCall(tool: string, args: Arguments): string {
-  const named = SUBJECTS.map((key) => args[key]).filter((value) => typeof value === "string");
-  const subject = named.join(" ") || Object.values(args).find((value) => typeof value === "string") || "";
+  // A call that is routed to another tool has that one's arguments in `args`.
+  const routed = args.args && typeof args.args === "object" ? subjectOf(args.args as Arguments) : "";
+  const subject = `${subjectOf(args)} ${routed}`;
   const [line = ""] = subject.trim().slice(0, MAX_SUBJECT).split(/\r?\n/, 1);
   const more = line.length < subject.trim().length ? " …" : "";
   return `${tool} ${line}${more}${tool === "read" ? lineRange(args) : ""}`.trim();
+}
+
+function subjectOf(args: Arguments): string {
+  const named = SUBJECTS.map((key) => args[key]).filter((value) => typeof value === "string");
+  return named.join(" ") || Object.values(args).find((value) => typeof value === "string") || "";
 }
 
 function lineRange({ offset, limit }: Arguments): string {

@@ -119,6 +119,18 @@ describe("a live stream", () => {
     expect(states(log(result("a", { outcome: "failed" })))).toEqual(["failed"]);
   });
 
+  test("a running call shows the arguments that were authorized, unless they are another tool's", () => {
+    const { view, send, log } = live();
+    send({ type: "agent_start" });
+    log(reply([call("a"), call("b")]));
+    send({ type: "tool_execution_running", toolCallId: "a", toolName: "bash", args: { command: "ls -a" } });
+    send({ type: "tool_execution_running", toolCallId: "b", toolName: "browser.open", args: { url: "b.html" } });
+    expect(view.items.slice(1)).toMatchObject([
+      { state: "running", runningArgs: { command: "ls -a" } },
+      { state: "running", runningArgs: undefined },
+    ]);
+  });
+
   test("the calls of a broken reply are skipped", () => {
     const { send, log } = live();
     send({ type: "agent_start" });

@@ -7,7 +7,7 @@ import type { Activity, CallState, DraftBlock, Phase, View } from "../protocol/v
 import { outcomeOf } from "./events.ts";
 import { cutOffSubagents, endSubagent, isAtWork, replaySubagent, startSubagent, subagentIn } from "./subagents.ts";
 import { addAlert, clearDisplays, closeDialog, showPanel, showRequest } from "./surround.ts";
-import { abandonCalls, addMessage, countUsage, isRunning, moveCall } from "./transcript.ts";
+import { abandonCalls, addMessage, countUsage, isRunning, moveCall, openCall } from "./transcript.ts";
 
 const BASH_TAIL = 16_000;
 const WAITING: Phase = { kind: "waiting" };
@@ -119,8 +119,12 @@ function apply(view: View, event: NumberedEvent): void {
 
     case "tool_execution_start":
       return work(view, "tools");
-    case "tool_execution_running":
-      return moveCall(view, event.toolCallId, NOT_STARTED, { state: "running", runningArgs: event.args });
+    case "tool_execution_running": {
+      const { toolCallId, toolName, args } = event;
+      // A routed call runs with another tool's arguments, which would mislead under this one's name.
+      const isRouted = openCall(view, toolCallId, NOT_STARTED)?.tool !== toolName;
+      return moveCall(view, toolCallId, NOT_STARTED, { state: "running", runningArgs: isRouted ? undefined : args });
+    }
     case "tool_execution_update":
       return moveCall(view, event.toolCallId, ["running"], { output: event.partialResult });
     case "tool_execution_end": {

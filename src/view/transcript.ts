@@ -102,6 +102,12 @@ function placeOf({ openCalls, items }: View, callId: string): number {
   return -1;
 }
 
+export function openCall({ openCalls, items }: View, callId: string, states: CallState[]): Call | undefined {
+  return openCalls
+    .map((index) => items[index] as Call)
+    .find((call) => call.callId === callId && states.includes(call.state));
+}
+
 /** Changes an open call, if it is in one of the states that the change can follow. */
 export function moveCall(view: View, callId: string | undefined, from: CallState[], change: Partial<Call>): void {
   for (const index of view.openCalls) {
