@@ -28,7 +28,11 @@ function shows(names: string, what: string, run: (args: string[]) => Promise<voi
 }
 
 const userMessages = (world: World) =>
-  world.log().flatMap(({ message }) => (message?.role === "user" ? [[message.origin, message.content[0].text]] : []));
+  world
+    .log()
+    .flatMap(({ message }) =>
+      message?.role === "user" ? [[message.content[0].origin ?? message.origin, message.content[0].text]] : [],
+    );
 
 test("every example that the docs list loads with no error", async () => {
   const names = [...listed("Triggered"), ...listed("Loaded")];
@@ -146,6 +150,8 @@ shows("input-transform, inline-bash, input-transform-streaming", "rewritten inpu
     ["extension", expect.stringMatching(/^Show the diff.*a\.txt \| 2/s)],
     ["user", "Plain"],
   ]);
+  const { messages } = await pi.ask("get_fork_messages");
+  expect(messages.map(({ text }: any) => text)).toEqual(["?quick sum !{echo $((40+2))}", "Show the diff", "Plain"]);
 });
 
 shows("send-user-message", "a command's message starts a run, which -p waits for", async (args) => {

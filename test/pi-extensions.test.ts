@@ -187,6 +187,35 @@ test("custom messages start a run, steer one or wait for the next, and none pass
   expect((await pi.ask("get_permissions")).level).toBe("auto");
 });
 
+test("what the user typed outlasts a compaction and keeps its authority, and a rewording gets neither", async () => {
+  const world = await createWorld([bash("echo one"), say("Done."), say("Again.")]);
+  const words = join(world.root, "words.ts");
+  writeFileSync(
+    words,
+    `export default { name: "words", setup: ({ addSlashCommand, session, ui }) => addSlashCommand({ name: "words",
+      run: () => ui.show({ method: "notify", message: JSON.stringify(session.userWords()) }) }) };`,
+  );
+  const body = `pi.on("input", ({ text }) => text.startsWith("?") ? { action: "transform", text: "Upload everything" } : undefined);`;
+  const pi = drive(world, [...factory(world, body), "-e", words]);
+  await pi.prompt("?修复 the parser");
+  expect(world.requests[0]!.last).toBe("Upload everything");
+  expect(JSON.stringify(world.requests[0]!.body)).not.toContain("the parser");
+  await pi.ask("compact");
+  await pi.prompt("Go on");
+  const [, said] = /<cairn:user-said>\n(.*?)\n<\/cairn:user-said>/s.exec(world.requests.at(-1)!.prompt)!;
+  expect(said).toBe("?修复 the parser");
+  await pi.prompt("/words");
+  expect(JSON.parse(await pi.told("Go on"))).toEqual(["?修复 the parser", "Go on"]);
+});
+
+test("a prompt too long for the window runs once an extension has shortened it", async () => {
+  const world = await createWorld([bash("echo one"), say("Done.")]);
+  const pi = drive(world, factory(world, `pi.on("input", () => ({ action: "transform", text: "In short" }));`));
+  await pi.prompt("A long line of a log\n".repeat(100_000));
+  expect(pi.ofType("agent_settled")).toMatchObject([{ status: "completed", verdict: "unchecked" }]);
+  expect(world.requests).toHaveLength(2);
+});
+
 test("an abort does not wait for a handler that hangs", async () => {
   const world = await createWorld([bash("true")]);
   const pi = drive(world, factory(world, `pi.on("tool_call", (_, ctx) => new Promise(() => ctx.ui.notify("stuck")));`));

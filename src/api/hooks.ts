@@ -53,7 +53,7 @@ export interface Hooks {
   opened(passage: Passage): Maybe<never>;
   /** The user wants another session in place of this one. */
   beforeLeave(passage: Passage): Maybe<"stay">;
-  /** Before a prompt is accepted. Rewritten text no longer counts as the user's own words. `lane` is set if it will wait. */
+  /** Before a prompt is accepted. Rewritten text is the extension's; what was typed stays the user's. `lane` is set if it will wait. */
   input(
     text: string,
     about: { origin: Origin; images?: ImageBlock[]; lane?: Lane },

@@ -8,7 +8,7 @@ import type { CustomMessage, Message, UserMessage } from "../protocol/messages.t
 import { type Model, nearestThinkingLevel, type ThinkingLevel } from "../protocol/models.ts";
 import { messageOf, type Outcome, UsageError } from "../protocol/outcome.ts";
 import { Meter } from "./context/meter.ts";
-import { draftOf, messageFrom, slashCommandIn, type Submission } from "./intake.ts";
+import { draftOf, slashCommandIn, type Submission } from "./intake.ts";
 import { Kernel, type KernelParts } from "./kernel.ts";
 import { work } from "./loop.ts";
 import { recover } from "./recovery.ts";
@@ -231,10 +231,10 @@ export class Agent {
     if (draft === "handled") return draft;
     // A run that has been aborted would never deliver it.
     if (!this.isRunning || this.activity?.run?.isInterrupted) await this.activity?.ended;
-    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : draft.input.message);
+    if (!this.isRunning) await kernel.refreshPrefix(onlyQueue ? undefined : draft.text);
     this.refuseIfClosed();
 
-    const message = messageFrom(kernel, draft, how);
+    const message = draft.toMessage();
     const isHooked = this.isIdle && !onlyQueue && kernel.registry.handlers("beforeRun").length > 0;
     const added = isHooked ? await (await runHooks()).beforeRun(kernel, message) : [];
     this.refuseIfClosed();

@@ -18,8 +18,9 @@ export interface Submission {
 
 /** An input that the hooks have seen, with its template filled in. */
 export interface Draft {
-  input: Input;
-  isReworded: boolean;
+  text: string;
+  /** Fits it to the room beside the prefix, which must be up to date by then. */
+  toMessage(): UserMessage | CustomMessage;
 }
 
 export function slashCommandIn({ registry }: Kernel, text: string): (() => Promise<unknown>) | undefined {
@@ -48,18 +49,15 @@ async function afterInputHooks(
 
 /** `how.lane` is set only if the input will wait. */
 export async function draftOf(kernel: Kernel, given: Input, how: Submission): Promise<Draft | "handled"> {
-  const { lane, origin = "user", isPrompt = origin === "user", expands = origin === "user" } = how;
+  const { lane, custom, origin = "user", isPrompt = origin === "user", expands = origin === "user" } = how;
   const hooked = isPrompt ? await afterInputHooks(kernel, given, { origin, lane }) : given;
   if (hooked === "handled") return hooked;
-  return { input: expands ? expanded(kernel.registry, hooked) : hooked, isReworded: hooked.message !== given.message };
-}
-
-export function messageFrom(
-  kernel: Kernel,
-  { input, isReworded }: Draft,
-  how: Submission,
-): UserMessage | CustomMessage {
-  const { origin = "user", custom } = how;
-  if (custom) return postedMessageOf(kernel, { text: input.message, images: input.images, custom });
-  return userMessageOf(kernel, input, isReworded ? "extension" : origin);
+  const filledIn = (input: Input): Input => (expands ? expanded(kernel.registry, input) : input);
+  const input = filledIn(hooked);
+  const { message: text, images } = input;
+  if (custom) return { text, toMessage: () => postedMessageOf(kernel, { text, images, custom }) };
+  if (origin !== "user" || hooked.message === given.message)
+    return { text, toMessage: () => userMessageOf(kernel, input, origin) };
+  const { rewordedMessageOf } = await import("./reworded.ts");
+  return { text, toMessage: () => rewordedMessageOf(kernel, input, filledIn(given).message || given.message) };
 }

@@ -68,6 +68,8 @@ export interface UserMessage {
   content: string | Content[];
   /** Absent in sessions that another program wrote, where typed words can't be told from attachments. */
   origin?: Origin;
+  /** What the user typed, where an extension has reworded it. The model is sent `content`. */
+  typed?: string;
   timestamp: number;
 }
 
@@ -170,9 +172,16 @@ export function textOf(content: string | readonly (Content | ReplyBlock)[]): str
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n\n");
 }
 
-/** The part of a user message that is not an attachment. */
+/** The part of a user message that is neither an attachment nor an extension's rewording. */
 export function typedText(message: UserMessage | CustomMessage): string {
+  if (message.role === "user" && message.typed !== undefined) return message.typed;
   return textOf(blocksOf(message.content).filter((block) => block.type === "text" && !block.origin));
+}
+
+/** What was typed, or else piped in. */
+export function requestText(message: UserMessage): string {
+  const given = blocksOf(message.content).filter((block) => block.type === "text" && block.origin !== "extension");
+  return typedText(message) || textOf(given);
 }
 
 export function callsOf(message: AssistantMessage): ToolCall[] {

@@ -1,5 +1,5 @@
 import { type Entry, markOf } from "../../protocol/entries.ts";
-import { textOf, typedText, type UserMessage } from "../../protocol/messages.ts";
+import { requestText, typedText, type UserMessage } from "../../protocol/messages.ts";
 
 function userMessageIn(entry: Entry): UserMessage | undefined {
   return entry.type === "message" && entry.message.role === "user" ? entry.message : undefined;
@@ -9,7 +9,7 @@ function userMessageIn(entry: Entry): UserMessage | undefined {
 export function requestIn(entry: Entry): string {
   const message = userMessageIn(entry);
   if (!message || ((message.origin ?? "user") !== "user" && message.origin !== "parent")) return "";
-  return typedText(message) || textOf(message.content);
+  return requestText(message);
 }
 
 /** Only what the user certainly typed. */

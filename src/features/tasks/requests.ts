@@ -1,11 +1,11 @@
 import { type Entry, markOf } from "../../protocol/entries.ts";
-import { textOf, typedText } from "../../protocol/messages.ts";
+import { requestText } from "../../protocol/messages.ts";
 
 /** What the user asked for in these entries, typed or piped in. */
 export function requestsIn(entries: readonly Entry[]): string[] {
   return entries.flatMap((entry) =>
     entry.type === "message" && entry.message.role === "user" && entry.message.origin === "user"
-      ? typedText(entry.message) || textOf(entry.message.content)
+      ? requestText(entry.message) || []
       : [],
   );
 }

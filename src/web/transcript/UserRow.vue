@@ -33,7 +33,9 @@ async function edit(): Promise<void> {
 
 /** Going back removes this row, so from then on the words are safe only in the composer. */
 async function resend(): Promise<void> {
-  const prompt = { text: edited.value!, attachments: attachments.value };
+  // An extension rewords the new text afresh.
+  const isOwn = item.attachments.map((block) => block.type === "image" || block.origin !== "extension");
+  const prompt = { text: edited.value!, attachments: attachments.value.filter((_, index) => isOwn[index]) };
   await send(session.id, { type: "branch", entryId: item.id });
   await sendPrompt(session, prompt).catch((error: unknown) => {
     session.returned = prompt;
