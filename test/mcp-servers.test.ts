@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
+import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createAgentSession } from "../src/app/sdk.ts";
 import { awkwardServer, everything, everythingOnHttp, resultsOf, use, worldWith } from "./support/mcp.ts";
 import { call, type Reply, say } from "./support/model.ts";
 import { until, writeFiles } from "./support/scratch.ts";
@@ -285,9 +285,17 @@ test("a subagent that starts a server leaves it running for its parent", async (
 
 test("a server that comes with the launch is used, and ends with its session", async () => {
   const server = awkwardServer(["stubborn"]);
-  const { home, cwd, requests } = await worldWith({}, [use("My_Editor.match")]);
-  const { session } = await createAgentSession({ home, cwd, mcpServers: { "My Editor": server.entry } });
-  await session.prompt("Go.").finally(() => session.dispose());
-  expect(requests[1]!.last).toBe("match ran");
+  const options = JSON.stringify({ mcpServers: { "My Editor": server.entry } });
+  // The host stays alive, so it is the session's end that stops the server.
+  const program = `const { createAgentSession } = await import("${pathToFileURL("dist/sdk/index.js").href}");
+    const { session } = await createAgentSession(${options});
+    await session.prompt("Go.").finally(() => session.dispose());
+    setInterval(() => console.log("disposed"), 50);`;
+  const command = [process.execPath, "--input-type=module", "-e", program];
+  const world = await worldWith({}, [use("My_Editor.match")], { command });
+  const host = world.start([]);
+  await until(() => host.output.stdout.includes("disposed"));
+  expect(world.requests[1]!.last).toBe("match ran");
   await until(() => !server.pids().some(isRunning));
+  expect(host.child.exitCode).toBeNull();
 });
