@@ -1,11 +1,11 @@
 // What a server's program is started with, and where its code may come from.
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { awkwardServer, resultsOf, use, worldWith } from "./support/mcp.ts";
 import { call } from "./support/model.ts";
-import { writeFiles } from "./support/scratch.ts";
+import { until, writeFiles } from "./support/scratch.ts";
 
 const echoOf = (result: string) => JSON.parse(result.slice("succeeded: ".length));
 
@@ -77,4 +77,15 @@ test("a server is not started after the model has written what its script import
   expect(resultsOf(await world.runJson(["Go."])).at(-1)).toMatch(
     /b.mjs has changed[^]*json.py has changed[^]*tools.py has changed[^]*other: .*\nstarted/,
   );
+});
+
+test("a stop does not wait for a server that is starting", async () => {
+  const mute = { command: process.execPath, args: ["-e", "fs.writeFileSync('up', ''); process.stdin.resume()"] };
+  const world = await worldWith({ mute }, [call("mcp", { tool: "mute" })]);
+  const rpc = world.startRpc();
+  await rpc.send({ type: "prompt", message: "Go." });
+  await until(() => existsSync(join(world.cwd, "up")));
+  await rpc.send({ type: "abort" });
+  await rpc.next("agent_settled");
+  expect(resultsOf(rpc)).toEqual([expect.stringContaining("mute: still starting")]);
 });

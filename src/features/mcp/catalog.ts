@@ -39,19 +39,23 @@ async function shelfOf(server: ToolServer, signal: AbortSignal): Promise<Shelf> 
   }
 }
 
-/** One server that hangs must not hold up the rest. It goes on starting, and a request that names it waits for it. */
+/** One server that hangs must not hold up the rest, or a stop. It goes on starting, and a request that names it waits for it. */
 async function shelvesOf(servers: ToolServer[], signal: AbortSignal): Promise<Shelf[]> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const patience = new Promise<void>((resolve) => {
-    if (servers.length > 1) timer = setTimeout(resolve, PATIENCE_MS);
-  });
+  signal.throwIfAborted();
+  let giveUp = (): void => {};
+  const patience = new Promise<void>((resolve) => (giveUp = () => resolve()));
+  const timer = servers.length > 1 ? setTimeout(giveUp, PATIENCE_MS) : undefined;
+  signal.addEventListener("abort", giveUp);
   const late = (server: ToolServer): Shelf => ({
     server,
     tools: [],
     fault: `still starting. To wait for it, call mcp with {"tool":"${server.name}"}`,
   });
   const shelves = servers.map((server) => Promise.race([shelfOf(server, signal), patience.then(() => late(server))]));
-  return Promise.all(shelves).finally(() => clearTimeout(timer));
+  return Promise.all(shelves).finally(() => {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", giveUp);
+  });
 }
 
 export async function route(

@@ -44,6 +44,7 @@ async function carryOut(cairn: Cairn, servers: Servers, command: McpCommand): Pr
     if (held) throw new UsageError(`There is already a server "${name}". Remove it first, or choose another name.`);
     return host.add(name, { ...entryOf(target, values), description: description || undefined });
   }
+  if (!name) throw new UsageError(`Name the server: /mcp ${action} NAME`);
   if (!held) throw new UsageError(`There is no server "${name}".`);
   const { server, link } = held;
   if (action === "remove") return host.remove(server);

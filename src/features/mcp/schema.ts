@@ -29,7 +29,8 @@ export function plainSchema(root: Schema): Schema {
     const { properties, items, allOf, anyOf = schema.oneOf, additionalProperties: others } = schema;
     const result = Object.fromEntries(Object.entries(schema).filter(([key]) => COPIED.test(key)));
     const hints = HINTS.flatMap((key) => (typeof schema[key] === "string" ? `(${key} ${schema[key]})` : []));
-    if (hints.length > 0) result.description = [schema.description ?? [], hints].flat().join(" ");
+    const said = typeof schema.description === "string" ? [schema.description] : [];
+    if (hints.length > 0) result.description = [...said, ...hints].join(" ");
     if (schema.nullable && schema.type) result.type = [schema.type, "null"].flat();
     if (isSchema(properties))
       result.properties = Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inner(field)]));

@@ -15,8 +15,8 @@ function termsOf(text: string): Set<string> {
     .normalize("NFKC")
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")
     .replace(UNSPACED, (run) => ` ${pairsOf(run)} `);
-  const words = spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.map((word) => word.replace(/(?<=...)(?:ies|ing|e[sd]|[esy])$/, "")));
+  const words = new Set(spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  return new Set(Array.from(words, (word) => word.replace(/(?<=...)(?:ies|ing|e[sd]|[esy])$/, "")));
 }
 
 /** The tools that match, best first. A rare word counts for more than a common one, and a name for more than a description. */
