@@ -44,7 +44,10 @@ const lab = { baseUrl, api: "openai-completions", apiKey: "bench-key", models: [
 
 installPeers();
 const root = mkdtempSync(join(tmpdir(), "cairn-bench-"));
-const times = CASES.map((): number[] => []);
+const times = CASES.map((): Record<"wall" | "cpu", number>[] => []);
+// Processor time holds up better than the clock's on a busy machine.
+const spy = join(root, "spy.cjs");
+writeFileSync(spy, `process.on("exit", () => require("fs").writeSync(2, "\\n" + JSON.stringify(process.cpuUsage())));`);
 // The first round fills the caches.
 for (let round = 0; round <= runs; round++)
   for (const [index, { name, entry, source }] of CASES.entries()) {
@@ -59,10 +62,10 @@ for (let round = 0; round <= runs; round++)
     }
     const env = { PATH: process.env.PATH, HOME: root, CAIRN_HOME: home, PI_CODING_AGENT_DIR: home, PI_OFFLINE: "1" };
     const startedAt = performance.now();
-    const running = promisify(execFile)(peerNode(), [entry, "--model", "lab/m", "-p", "Go."], { cwd, env });
+    const running = promisify(execFile)(peerNode(), ["-r", spy, entry, "--model", "lab/m", "-p", "Go."], { cwd, env });
     running.child.stdin?.end();
-    await running;
-    if (round > 0) times[index]!.push(performance.now() - startedAt);
+    const { user, system } = JSON.parse((await running).stderr.split("\n").at(-1)!);
+    if (round > 0) times[index]!.push({ wall: performance.now() - startedAt, cpu: (user + system) / 1000 });
     if (lastRequest.includes('"todos"') !== Boolean(source)) throw new Error(`${name}: the wrong tools were sent`);
   }
 
@@ -70,7 +73,11 @@ const median = (values: number[]) => +values.toSorted((a, b) => a - b)[values.le
 console.table(
   CASES.map(({ name, entry }, index) => {
     const bare = times[CASES.findIndex((other) => other.entry === entry)]!;
-    return { name, ms: median(times[index]!), added: median(times[index]!.map((ms, round) => ms - bare[round]!)) };
+    const figures = (["wall", "cpu"] as const).flatMap((unit) => [
+      [`${unit} ms`, median(times[index]!.map((time) => time[unit]))],
+      [`${unit} added`, median(times[index]!.map((time, round) => time[unit] - bare[round]![unit]))],
+    ]);
+    return { name, ...Object.fromEntries(figures) };
   }),
 );
 server.close();

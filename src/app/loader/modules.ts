@@ -94,7 +94,10 @@ export function createModules({ cacheFolder, provided, admit }: ModuleOptions): 
       return asNamespace(createRequire(importer)(file));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ERR_REQUIRE_ASYNC_MODULE") throw error;
-      return (await compiler()).import<Exports>(file);
+      // Called by another name, since a chunk that holds `import(` is kept out of the code cache.
+      const jiti = await compiler();
+      const importAsync = jiti.import.bind(jiti);
+      return importAsync<Exports>(file);
     }
   }
 
