@@ -11,25 +11,25 @@ import { ask, button, openPage, statusIs, type Web } from "../web/support.ts";
 import { unpacked } from "./archive.ts";
 
 const { root, archive, scratch } = unpacked("windows-x64");
-const WINE = { WINEPREFIX: join(scratch, "wine"), WINEDEBUG: "-all" };
+const WINE = { WINEPATH: `Z:${root}/bin`.replaceAll("/", "\\"), WINEPREFIX: join(scratch, "wine"), WINEDEBUG: "-all" };
 const inWine = (path: string) => `Z:${path.replaceAll("/", "\\")}`;
 const wine = (...args: string[]) => execFileSync("wine", args, { env: { ...process.env, ...WINE }, stdio: "ignore" });
 
-/** Node for Windows can't write to a Linux pipe, so the output goes through a file. */
-const THROUGH_FILE = `out=$(mktemp -p "$WINEPREFIX"); wine cmd /c call "$0" "$@" </dev/null >$out 2>$out.err & tail -s0.1 -n+1 --pid=$! -f $out; cat $out.err >&2; wait $!`;
+/** Node for Windows can't write to a Linux pipe, or stat a file that Linux opened. So output goes through files, and cmd opens one. */
+const THROUGH_FILE = `out=$(mktemp -p "$WINEPREFIX"); wine cmd /c "$0" "$@" </dev/null "2>Z:\${out//\\//\\\\}.err" >$out & tail -s0.1 -n+1 --pid=$! -f $out; cat $out.err >&2; wait $!`;
 
 beforeAll(() => {
   if (!process.env.CAIRN_TEST_SHELL) throw new Error("Name PowerShell 7's pwsh.exe in CAIRN_TEST_SHELL.");
   wine("winecfg", "-v", "win10");
 });
 
-async function windowsWorld(replies: Reply[], launcher = "bin/cairn.cmd") {
-  const command = ["bash", "-c", THROUGH_FILE, inWine(join(root, launcher))];
+async function windowsWorld(replies: Reply[], launcher = "cairn") {
+  const command = ["bash", "-c", THROUGH_FILE, launcher];
   const settings = { shellPath: inWine(process.env.CAIRN_TEST_SHELL!), permissions: { level: "full" } };
   const world = await createWorld(replies, { files: PROJECT, settings, command });
   Object.assign(world.env, WINE, { CAIRN_HOME: inWine(world.home), POWERSHELL_TELEMETRY_OPTOUT: "1" });
   // It ends only the programs of this prefix.
-  onTestFinished(() => wine("wineboot", "--kill") ?? undefined);
+  onTestFinished(() => void wine("wineboot", "--kill"));
   return world;
 }
 
@@ -80,7 +80,7 @@ test("P3 a shell doesn't outlive a Cairn that is killed, and the run is resumed"
 });
 
 test("a double click serves the page, where a whole task is done", async () => {
-  const world = await windowsWorld(REPLIES, "Start Cairn.cmd");
+  const world = await windowsWorld(REPLIES, inWine(join(root, "Start Cairn.cmd")));
   // Or wine would open a browser of this machine's.
   world.env.WINEDLLOVERRIDES = "winebrowser.exe,powershell.exe=d";
   const { output } = world.start([inWine(world.cwd)]);

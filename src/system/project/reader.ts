@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { chunksOf, hashOfChunks, type Pace } from "./content.ts";
 import { type Listing, TooLarge } from "./listing.ts";
+import { ownOutput } from "./own-output.ts";
 import { type Stamp, StatCache } from "./stat-cache.ts";
 import { type Item, nameOf, onDisk, OWN, type Tree, UNREADABLE } from "./tree.ts";
 
@@ -50,7 +51,7 @@ export class Reader {
   async read(paths: Listing["paths"], sizes: Sizes, pace: Pace): Promise<Tree> {
     const startedAt = Date.now();
     // With `cairn > log.txt`, the project would never be the same twice.
-    const outputs = [1, 2].map((file) => fs.fstatSync(file)).filter((stats) => stats.isFile());
+    const isOutput = ownOutput();
     const tree: Tree = new Map();
     const totals = sizes.cutoffs.map(() => 0);
     const smallest = Math.min(...sizes.cutoffs);
@@ -62,7 +63,7 @@ export class Reader {
       const stats = lstat(file);
       if (!stats?.isFile()) return stats && plainItem(file, stats);
       const { mode, size, mtimeMs, ctimeMs, ino } = stats;
-      if (outputs.some((output) => output.ino === ino && output.dev === stats.dev)) return OWN;
+      if (isOutput(file, stats)) return OWN;
       if (sizes.isWanted?.(path, size) === false) return statItem(stats);
       for (let at = 0; at < totals.length; at++) if (size <= sizes.cutoffs[at]!) totals[at]! += size;
       const item = (this.cache ??= new StatCache(this.cacheFile)).get(path, stats);
