@@ -4,8 +4,11 @@ import { isLocalhost, portOf, PROJECT_FILES, siteOf } from "./sites.ts";
 
 const LOG_BYTES = 64 * 1024;
 
-/** `sandbox` is known for certain. A `job` outside the sandbox's network is taken at its word. */
+/** `sandbox` is known for certain. A `job` outside the sandbox's network names the port, and is older than its server. */
 export type OwnServer = "files" | "sandbox" | "job";
+
+/** Asking the system takes as much as a second, so each job's ports are found once. */
+const found = new WeakMap<Job, number[]>();
 
 /** Which server of the model's has this port of the machine, if one does. */
 export async function serverOn(
@@ -18,7 +21,12 @@ export async function serverOn(
   const names = async ({ command, log }: Job): Promise<boolean> =>
     new RegExp(`[ =:(]${port}\\b`).test(command) ||
     mention.test(String(await files.read(log, { start: 0, length: LOG_BYTES }).catch(() => "")));
-  for (const job of shell.jobs()) if (job.running && !network.holds(job) && (await names(job))) return "job";
+  for (const job of shell.jobs().filter((each) => each.running && !network.holds(each))) {
+    if (found.get(job)?.includes(port)) return "job";
+    if (!(await names(job)) || !(await sandbox.isListenerNew(port, job.startedAt))) continue;
+    found.set(job, [...(found.get(job) ?? []), port]);
+    return "job";
+  }
   return undefined;
 }
 

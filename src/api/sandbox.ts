@@ -44,4 +44,6 @@ export interface Sandbox {
    */
   isInstall(command: string): Promise<boolean>;
   network(): Promise<OwnNetwork>;
+  /** Whether a port of the host is known to be listened on, and only by programs that started after a time. */
+  isListenerNew(port: number, since: number): Promise<boolean>;
 }

@@ -22,6 +22,8 @@ export interface Job {
   log: string;
   /** A command with which the model can stop it. */
   stopCommand: string;
+  /** In milliseconds since 1970. */
+  startedAt: number;
   running: boolean;
   /** Resolves when its last process is gone. */
   ended: Promise<{ exitCode?: number }>;

@@ -50,6 +50,7 @@ export function createSandbox(places: Places, state: "on" | "off"): SystemSandbo
     },
     allowReading: (path) => policy().show(resolve(path)),
     network: async () => confined?.network?.() ?? { ports: [], holds: () => false },
+    isListenerNew: async (port, since) => (await import("./listener.ts")).isListenerNew(port, since),
     isInstall: async (command) =>
       means().kind !== "none" && (await import("./install.ts")).parseInstall(command) !== undefined,
   };

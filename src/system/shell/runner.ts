@@ -96,6 +96,7 @@ export class Runner {
       const piece = listener && decoder.write(bytes);
       return piece ? listener?.(piece)?.catch(() => {}) : undefined;
     };
+    const startedAt = Date.now();
     const launched = await launch(commandPrefix ? `${commandPrefix}\n${text}` : text, (bytes) =>
       take(filter.pass(bytes)),
     );
@@ -111,7 +112,8 @@ export class Runner {
       if (!hasExited || stopCommand) await launched.flush();
       if (stopCommand || end === "background") {
         capture.keepOnDisk();
-        job = this.#adopt({ command, log: capture.path ?? "", stopCommand: stopCommand ?? "" }, launched, release);
+        const facts = { command, startedAt, log: capture.path ?? "", stopCommand: stopCommand ?? "" };
+        job = this.#adopt(facts, launched, release);
       }
       // A command may also end just as its time does.
       const exitCode = hasExited ? end : end === "timeout" && !job ? await launched.exited : undefined;
@@ -149,7 +151,11 @@ export class Runner {
     }
   }
 
-  #adopt(facts: Pick<Job, "command" | "log" | "stopCommand">, launched: Launched, release: () => void): Job {
+  #adopt(
+    facts: Pick<Job, "command" | "startedAt" | "log" | "stopCommand">,
+    launched: Launched,
+    release: () => void,
+  ): Job {
     let state: "running" | "stopping" | "stopped" = "running";
     let stopping: Promise<void> | undefined;
     let wake = (): void => {};
