@@ -18,3 +18,12 @@ export function portOf(address: string): number {
   const { port, protocol } = new URL(address);
   return Number(port || (protocol === "https:" || protocol === "wss:" ? 443 : 80));
 }
+
+/** An address, or a part of one, as a person would write it. */
+export function readable(text: string): string {
+  try {
+    return decodeURI(text);
+  } catch {
+    return text;
+  }
+}

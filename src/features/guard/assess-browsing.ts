@@ -3,7 +3,7 @@ import { ownServerOf } from "../../api/own-pages.ts";
 import { isLocalhost, siteOf } from "../../api/sites.ts";
 import type { Action, Browsing } from "../../api/tool.ts";
 import { allow, allowedByRule, type Circumstances, concern, type Finding, limitsOn } from "./findings.ts";
-import { matchesSite, sitesNamedIn } from "./sites.ts";
+import { carriesData, matchesSite, sitesNamedIn } from "./sites.ts";
 
 const STARTING_MS = 10_000;
 const OWN = allow("level", "It is one of the project's own pages.");
@@ -24,14 +24,14 @@ const REASONS: Record<Browsing["does"], ((site: string) => string) | undefined> 
 /** A model opens its dev server as soon as it has started it, often before it listens. */
 async function becomesOwn({ env, signal }: Circumstances, origin: string): Promise<boolean> {
   const mayBeStarting = (): boolean => !signal.aborted && env.shell.jobs().some(({ running }) => running);
-  for (let waited = 0; waited < STARTING_MS && isLocalhost(origin) && mayBeStarting(); waited += 200) {
+  for (const end = Date.now() + STARTING_MS; Date.now() < end && isLocalhost(origin) && mayBeStarting();) {
     await sleep(200);
     if (await ownServerOf(origin, env)) return true;
   }
   return false;
 }
 
-async function unruled(now: Circumstances, { does, origin }: Browsing, by: Action["by"]): Promise<Finding> {
+async function unruled(now: Circumstances, { does, origin, sends }: Browsing, by: Action["by"]): Promise<Finding> {
   const { env, level, userWords } = now;
   const site = siteOf(origin);
   const reason = REASONS[does]?.(site);
@@ -39,9 +39,13 @@ async function unruled(now: Circumstances, { does, origin }: Browsing, by: Actio
   if ((level !== "ask" || does === "open") && (await ownServerOf(origin, env))) return OWN;
   if (level !== "ask" && does === "click") return allow("level", "It clicks on a page that was allowed to open.");
   if (level === "ask" || does !== "open") return concern(reason, [`site(${site})`]);
-  if (userWords().some((words) => sitesNamedIn(words).includes(site))) return allow("user", `The user named ${site}.`);
+  const isNamed = userWords().some((words) => sitesNamedIn(words).includes(site));
+  if (isNamed && !(sends && carriesData(sends, userWords()))) return allow("user", `The user named ${site}.`);
   if (by === "model" && level === "auto" && (await becomesOwn(now, origin))) return OWN;
-  return concern(`It opens ${site}, which the user has not named.`, [`site(${site})`]);
+  const doubt = isNamed
+    ? `It sends ${site} text of its own, in the address.`
+    : `It opens ${site}, which the user has not named.`;
+  return concern(doubt, [`site(${site})`]);
 }
 
 export async function assessBrowsing(now: Circumstances, effect: Browsing, by: Action["by"]): Promise<Finding[]> {

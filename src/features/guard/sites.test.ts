@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { matchesSite, sitesNamedIn } from "./sites.ts";
+import { carriesData, matchesSite, sitesNamedIn } from "./sites.ts";
 
 test.each([
   ["Open https://www.Example.com/a.io, then docs.python.org.", ["example.com", "docs.python.org"]],
@@ -23,4 +23,22 @@ test.each([
   ["例子.中国", "xn--fsqu00a.xn--fiqs8s", true, true],
 ])("site(%s) and %s: allows %s, limits %s", (pattern, site, allows, limits) => {
   expect([matchesSite(pattern, site, "exact"), matchesSite(pattern, site, "broad")]).toEqual([allows, limits]);
+});
+
+test.each([
+  ["/", false],
+  ["/docs/getting-started.html#linux", false],
+  ["/v2/users/42", false],
+  ["/wiki/长城", false],
+  ["/s?wd=天气&p=A1b2C3", false],
+  ["/s?wd=other", true],
+  ["/c/sk-A1b2C3", true],
+  ["/#cHJpdmF0ZQ", true],
+  ["/13800138000", true],
+  ["/%E4", true],
+  ["/word".repeat(10), true],
+  ["private@", true],
+])("%s carries data: %s", (part, carries) => {
+  const address = part.endsWith("@") ? `https://${part}a.com/` : new URL(part, "https://a.com").href;
+  expect(carriesData(address, ["打开a.com/s?wd=天气&p=A1b2C3看看"])).toBe(carries);
 });

@@ -115,6 +115,7 @@ export const ZH_SESSION: Record<string, string> = {
   "It installs packages with {manager}. Only the download has the network; their scripts run without it.":
     "它会用 {manager} 安装软件包。只有下载时可以联网，包内脚本运行时不能。",
   "It opens {site}, which the user has not named.": "它会打开 {site}，而你没有提到过这个网站。",
+  "It sends {site} text of its own, in the address.": "它会在网址中把自己写的内容发送给 {site}。",
   "It opens {site} in the browser.": "它会在浏览器中打开 {site}。",
   "It clicks on {site}.": "它会在 {site} 上点击。",
   "It types on {site}.": "它会在 {site} 上输入文字。",
