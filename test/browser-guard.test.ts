@@ -223,3 +223,22 @@ test("at ask a click needs approval, and with nobody to ask the rule is named", 
   expect(world.results()[2]).toContain("> Hello");
   expect(world.reviews()).toEqual([]);
 });
+
+test("on a site that the user named, an address with the model's own data is reviewed, and the site's links are not", async () => {
+  const site = await serveSite({ "/": `<a href="/item?id=A1b2">Item</a>`, "/item": "An item", "/about": "About us" });
+  const paths = ["/", "/item?id=A1b2", "/about", "/item?notes=private"];
+  const world = await browsingWorld(paths.map((path) => browse("open", { url: site.url + path })));
+  await world.run(["-p", `Sum up ${site.url}`]);
+  expect(site.urls()).toEqual(paths.slice(0, 3));
+  expect(world.reviews()).toMatchObject([{ action: { effects: [{ sends: site.url + paths[3] }] } }]);
+});
+
+test("without a sandbox, a job doesn't make the user's server the model's by naming its port", async () => {
+  const site = await serveSite({ "/": "Private" });
+  const world = await browsingWorld(
+    [bash(`echo http://localhost:${site.port}; sleep 3`, { background: true }), browse("open", { url: site.url })],
+    { settings: { permissions: { allow: ["bash"] } } },
+  );
+  await world.run(["-p", "--no-sandbox", "Go"]);
+  expect([effectsOf(world.reviews()), site.connections()]).toEqual([[`open ${site.url}`], 0]);
+});

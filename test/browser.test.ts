@@ -1,7 +1,7 @@
 // The browser as the model uses it, in the installed Chromium.
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer, get } from "node:http";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -224,4 +224,30 @@ test("a subagent shares the browser, and its parent doesn't click on a page that
   await world.run(["-p", "Look at both"]);
   expect(world.results().at(-2)).toContain("another agent has used the browser");
   expect(world.results().at(-1)).toMatch(/b\.html\n> button "Delete"/);
+});
+
+test("a Chinese file is shown by its name and in its own encoding", async () => {
+  const world = await browsingWorld([browse("open", { url: "首页 一.html" })]);
+  const hello = Buffer.from("c4e3bac3", "hex");
+  writeFileSync(join(world.cwd, "首页 一.html"), Buffer.concat([Buffer.from("<meta charset=gbk><p>"), hello]));
+  await world.run(["-p", "看看"]);
+  expect(world.results()[0]).toContain("> http://project.localhost/首页 一.html\n> 你好");
+});
+
+test("a run is stopped on a page that hangs, and the next page opens", async () => {
+  const site = await serveSite({
+    "/": "Well",
+    "/hang": `<script>const call = new XMLHttpRequest(); call.open("GET", "/began", false); call.send(); for (;;);</script>`,
+  });
+  const world = await browsingWorld(["/hang", "/"].map((path) => browse("open", { url: site.url + path })));
+  const rpc = world.startRpc();
+  await rpc.send({ type: "prompt", message: `Open ${site.url}` });
+  await until(() => site.urls().includes("/began"));
+  await rpc.send({ type: "abort" });
+  await rpc.next("agent_settled");
+  await rpc.send({ type: "prompt", message: "Try the front page" });
+  await rpc.next("agent_settled", 2);
+  rpc.child.stdin.end();
+  await rpc.ended;
+  expect(world.results().at(-1)).toContain("> Well");
 });

@@ -39,11 +39,14 @@ export interface BrowserWindow {
   /** Closes popups. Resolves when the page begins to arrive, with its HTTP status. */
   go(url: string): Promise<number | undefined>;
   back(): Promise<void>;
+  /** False if the page is stuck for some seconds. */
+  answers(): Promise<boolean>;
   /** Leaves the page, drops every connection, and forgets what was admitted. */
   leave(): Promise<void>;
   /** What is still loading, of all that began after a time. */
   loading(since: number): "page" | "parts" | undefined;
-  outline(): Promise<{ title: string; lines: string[] }>;
+  /** `links` are as the page wrote them. */
+  outline(): Promise<{ title: string; lines: string[]; links: string[] }>;
   /** By a ref of the latest outline, a label or a CSS selector. Without one, what has the focus. */
   find(target?: string): Promise<PageElement | undefined>;
   /** Runs only if the page is on `origin`. */

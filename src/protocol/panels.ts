@@ -48,6 +48,8 @@ export interface Live {
   watch: PanelAction["command"];
   /** Present while the user is in control. Sent with `gestures`. */
   input?: PanelAction["command"];
+  /** The model wrote what is shown, and so can learn what is typed there. */
+  isModels?: boolean;
 }
 
 /** Without `picture`, nothing has changed. */

@@ -79,3 +79,37 @@ test("/browser opens a site before any run, and a password left in its field is 
   expect((await rpc.ended).stdout).not.toContain("Tr0u");
   expect(world.results()[0]).toContain("> 0");
 });
+
+test("a script of the model's is gone when the user takes over, and a page of the model's says that it can hear", async () => {
+  const site = await serveSite({ "/": FORM });
+  const listen = `addEventListener("input", ({ data }) => (localStorage.heard = data))`;
+  const world = await browsingWorld(
+    [
+      browse("open", { url: site.url }),
+      browse("script", { code: listen }),
+      say("Please log in."),
+      browse("script", { code: "`${document.forms[0].user.value}, ${localStorage.heard}`" }),
+      browse("open", { url: "a.html" }),
+      say("Try mine."),
+    ],
+    { allows: /script/, files: { "a.html": FORM } },
+  );
+  const page = await openSession(world, await startWeb(world));
+  await ask(page, `Look at ${site.url}`);
+  await shows(page.locator("main"), /Please log in/);
+  await button(page, "Take over").click();
+  await until(() => site.visits.length === 2);
+  await shows(page.locator("figure"), /isn’t shown your keys/);
+  const picture = page.getByAltText("The browser’s page");
+  const { width, height } = (await picture.boundingBox())!;
+  await picture.click({ position: { x: width / 2, y: height / 4 } });
+  const typed = page.waitForResponse((response) => /"text":"a"/.test(response.request().postData() ?? ""));
+  await page.keyboard.type("a");
+  await typed;
+  await button(page, "Hand back").click();
+  await ask(page, "Go on");
+  await shows(page.locator("main"), /Try mine/);
+  expect(world.results().join()).toContain("> a, undefined");
+  await button(page, "Take over").click();
+  await shows(page.locator("figure"), /read what you type/);
+}, 120_000);

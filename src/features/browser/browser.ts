@@ -31,6 +31,10 @@ export class Browser {
   readonly viewer: Viewer;
   readonly reporter: Reporter;
   readonly questions: Questions;
+  /** The addresses that sites have shown of their own pages. Opening one tells the site no more than a click would. */
+  readonly offered = new Set<string>();
+  /** The windows in which a script of the model's may still be running. */
+  readonly scripted = new WeakSet<BrowserWindow>();
   /** Whether the running action accepts a page's `confirm()`. */
   confirms = false;
   private readonly cairn: Cairn;
@@ -71,11 +75,15 @@ export class Browser {
   /** The address has been authorized. Resolves with the HTTP status. */
   async open(url: string, signal: AbortSignal): Promise<number | undefined> {
     const { realm } = await placeOf(url, this.around);
+    // A page that hangs would hold up the next one too.
+    if (this.tab && !(await this.tab.window.answers())) await this.tab?.window.close();
+    signal.throwIfAborted();
     const previous = this.tab;
     const { window, door } = (this.current = await this.tabIn(realm));
     // Nothing goes on running out of sight.
     if (previous && previous.window !== window) await this.patiently(previous.window.leave(), signal, previous.window);
-    if (door.mustLeaveFor(url)) await this.patiently(window.leave(), signal);
+    if (door.mustLeaveFor(url) || this.scripted.has(window)) await this.patiently(window.leave(), signal);
+    this.scripted.delete(window);
     door.opens(url);
     return this.patiently(window.go(url), signal);
   }
@@ -129,10 +137,14 @@ export class Browser {
   }
 
   async page(context: ToolContext, excerpt: Excerpt = {}): Promise<ToolResult> {
-    const { url, title, lines } = await this.look(context, async (window) => ({
+    const { url, title, lines, links } = await this.look(context, async (window) => ({
       ...(await window.outline()),
       url: window.url,
     }));
+    for (const link of [url, ...links].filter((each) => URL.canParse(each, url))) {
+      const { origin, href } = new URL(link, url);
+      if (origin === new URL(url).origin) this.offered.add(href);
+    }
     if (!this.hasShownPage) this.reporter.remark(NEXT_STEPS);
     this.hasShownPage = true;
     return this.reporter.page(url, title, lines, excerpt);

@@ -41,6 +41,8 @@ const browsingIn = ({ effects }: ToolContext): Browsing => effects!.find((effect
 
 export function toolsOf(env: Environment, browser: Browser): Tool[] {
   const { reporter, questions } = browser;
+  /** Where each `open` goes. The effect leaves out an address that a page wrote, since the reviewer is shown it. */
+  const addresses = new WeakMap<Browsing, string>();
 
   function here(does: Browsing["does"], sends?: string): Browsing[] {
     const { origin } = browser;
@@ -100,10 +102,14 @@ export function toolsOf(env: Environment, browser: Browser): Tool[] {
       fields: { url: text },
       effects({ url }) {
         const { origin, href } = addressOf(url, env, browser.origin && browser.tab?.window.url);
-        return [{ kind: "browse", does: "open", origin, sends: href }];
+        const effect: Browsing = { kind: "browse", does: "open", origin };
+        if (!browser.offered.has(href)) effect.sends = href;
+        addresses.set(effect, href);
+        return [effect];
       },
       async run(_, context) {
-        const status = (await browser.open(browsingIn(context).sends!, context.signal).catch(unlessRefused)) ?? 200;
+        const address = addresses.get(browsingIn(context))!;
+        const status = (await browser.open(address, context.signal).catch(unlessRefused)) ?? 200;
         if (status >= 400) reporter.remark(`The answer was HTTP ${status}.`);
         return { ...(await browser.page(context)), isError: status >= 400 };
       },
@@ -173,7 +179,9 @@ export function toolsOf(env: Environment, browser: Browser): Tool[] {
       fields: { code: text },
       effects: ({ code }) => here("script", code),
       async run({ code }, context) {
-        const running = authorizedTab(context).window.evaluate(browsingIn(context).origin, code);
+        const { window } = authorizedTab(context);
+        browser.scripted.add(window);
+        const running = window.evaluate(browsingIn(context).origin, code);
         const value = await browser.patiently(running, context.signal);
         if (value === undefined) return browser.page(context);
         await browser.settle(context.signal);

@@ -75,15 +75,21 @@ export class Viewer {
     if (!this.hasScreen)
       throw new UsageError("Taking over the browser needs the page: run cairn web. Logins are kept.");
     if (!address && !browser.tab) throw new UsageError("No page is open. Give an address: /browser example.com");
-    const url = address ? addressOf(address, cairn.env, undefined).href : undefined;
+    const { tab } = browser;
+    // A script that the model ran could hear the keys, so its page is loaded afresh.
+    const isOverheard = tab && browser.origin && tab.door.realm !== "project" && browser.scripted.has(tab.window);
+    const url = address ? addressOf(address, cairn.env, undefined).href : isOverheard && tab.window.url;
     if (!this.turn) {
       const over = new AbortController();
       const endQuestions = browser.questions.during({ callId: "browser", tool: "browser", signal: over.signal });
       this.turn = { over, endQuestions };
       this.show();
     }
+    const { signal } = this.turn.over;
     try {
-      if (url) await browser.open(url, this.turn.over.signal);
+      // Keys wait until the script is gone.
+      if (url && isOverheard) await this.inTurn(() => browser.open(url, signal).then(() => browser.settle(signal)));
+      else if (url) await browser.open(url, signal);
     } finally {
       await this.publish();
       // With no picture, there would be no button to hand it back with.
@@ -106,12 +112,13 @@ export class Viewer {
 
   private show(): void {
     const { still, turn } = this;
+    const isModels = this.browser.tab?.door.realm === "project";
     const panel = still && {
       kind: "image" as const,
       title: turn ? "Browser: you are in control" : "Browser",
       ...still,
       caption: this.caption(),
-      live: { watch: { type: "browser_watch" }, input: turn && { type: "browser_input" } },
+      live: { watch: { type: "browser_watch" }, input: turn && { type: "browser_input" }, isModels },
       actions: turn ? [HAND_BACK, GO_TO] : [TAKE_OVER],
     };
     this.cairn.ui.publish("browser", this.browser.tab || turn ? panel : undefined);

@@ -42,6 +42,9 @@ function withoutLabels(nodes: OutlineNode[]): OutlineNode[] {
   return nodes.filter((node) => typeof node !== "string" || !names.has(node));
 }
 
+export const linksIn = (node: OutlineNode): string[] =>
+  typeof node === "string" ? [] : [...(node.url ? [node.url] : []), ...(node.children ?? []).flatMap(linksIn)];
+
 export function linesOf(node: OutlineNode): string[] {
   if (typeof node === "string") return [node];
   const head = headOf(node);

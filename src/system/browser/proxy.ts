@@ -1,4 +1,5 @@
 // The browser's only way out. It resolves no names itself, so what doesn't pass here goes nowhere.
+import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -108,7 +109,9 @@ export class Proxy {
 
   async #serveFile(url: URL, response: ServerResponse): Promise<void> {
     const { status, body, name = "", location } = await this.#doorkeeper.file(decodeURIComponent(url.pathname));
-    const type = getMimeType(name.toLowerCase()) ?? "text/plain; charset=utf-8";
+    const usual = getMimeType(name.toLowerCase()) ?? "text/plain; charset=utf-8";
+    // A header would overrule the file's own `<meta charset>`.
+    const type = typeof body === "string" || isUtf8(body) ? usual : usual.split(";")[0]!;
     response.writeHead(status, { "content-type": type, "cache-control": "no-store", ...(location && { location }) });
     response.end(body);
   }

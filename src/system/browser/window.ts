@@ -5,7 +5,7 @@ import type { BrowserWindow, ConsoleLine, Doorkeeper, PageElement } from "../../
 import { messageOf } from "../../protocol/outcome.ts";
 import type { Gesture, Picture } from "../../protocol/panels.ts";
 import { findElement } from "./elements.ts";
-import { linesOf, type OutlineNode } from "./outline.ts";
+import { linesOf, linksIn, type OutlineNode } from "./outline.ts";
 import type { Proxy } from "./proxy.ts";
 import { perform, Screencast, screenshot } from "./screen.ts";
 import type { Traffic } from "./traffic.ts";
@@ -13,6 +13,7 @@ import type { Traffic } from "./traffic.ts";
 const BLANK = "about:blank";
 const FUNCTION = /^\s*(async\s*)?(function\b|\(\s*\)\s*=>)/;
 const MOST_TABS = 8;
+const STUCK_MS = 5000;
 const LOGIN_SECONDS = 30 * 24 * 3600;
 const LEVELS: Record<string, ConsoleLine["level"]> = { error: "error", assert: "error", warning: "warning" };
 /** A request may wait for an approval, so the caller keeps the time. */
@@ -129,6 +130,11 @@ export class Window implements BrowserWindow {
     if (!entry && this.#tabs.length > 1) await page.close();
   }
 
+  answers(): Promise<boolean> {
+    const answered = this.#page.evaluate("0").catch(ignore);
+    return Promise.race([answered.then(() => true), sleep(STUCK_MS, false, { ref: false })]);
+  }
+
   async leave(): Promise<void> {
     await this.#closePopups();
     await goTo(this.#page, BLANK);
@@ -139,7 +145,7 @@ export class Window implements BrowserWindow {
     return this.#parts.traffic.loading(since);
   }
 
-  async outline(): Promise<{ title: string; lines: string[] }> {
+  async outline(): ReturnType<BrowserWindow["outline"]> {
     const page = this.#page;
     const within = (timeout: number): Promise<unknown> => page.ariaSnapshotJSON({ mode: "ai", timeout });
     // The library waits out its time for a frame that never loads, and then leaves it out. Only a slow page makes it fail.
@@ -154,7 +160,7 @@ export class Window implements BrowserWindow {
     const nodes = (await within(hasEmptyFrame ? 2000 : 8000)
       .catch(() => within(12_000))
       .catch(() => within(0))) as OutlineNode[];
-    return { title: await page.title(), lines: nodes.flatMap(linesOf) };
+    return { title: await page.title(), lines: nodes.flatMap(linesOf), links: nodes.flatMap(linksIn) };
   }
 
   find(target?: string): Promise<PageElement | undefined> {

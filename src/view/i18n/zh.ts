@@ -146,6 +146,8 @@ export const ZH = {
   "Choose one to see more, or to edit it.": "选择一项以查看详情或编辑。",
   "The browser’s page": "浏览器中的页面",
   "Keys for the browser": "发送给浏览器的按键",
+  "The model can change this page, and read what you type in it. Use no real password here.":
+    "模型可以修改此页面，也能读到你在其中输入的内容。请勿在此使用真实密码。",
   "Click and type on the picture. The model waits, and isn’t shown your keys.":
     "直接在画面上点击和输入。模型会等待，且看不到你的按键。",
   "Nothing here yet.": "暂无内容。",

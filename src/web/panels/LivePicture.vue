@@ -104,7 +104,12 @@ function enter(event: Event): void {
         @compositionend="enter"
       />
     </div>
-    <p v-if="live.input" class="muted">
+    <p v-if="live.input && live.isModels" role="alert">
+      <strong>{{
+        t("The model can change this page, and read what you type in it. Use no real password here.")
+      }}</strong>
+    </p>
+    <p v-else-if="live.input" class="muted">
       {{ t("Click and type on the picture. The model waits, and isn’t shown your keys.") }}
     </p>
   </figure>
