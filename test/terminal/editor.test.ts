@@ -35,6 +35,23 @@ test("a paste is sent whole, and only when the user sends it", async () => {
   expect(world.requests.map(({ last }) => last)).toEqual([`See: ${lines.join("\n")}`]);
 });
 
+test("tabs survive a short paste, a long one, the history and an editor of the user's", async () => {
+  const world = await createWorld();
+  const env = { ...program(world, "mine", `printf '\\n\\tmore' >> "$1"`), EDITOR: "mine" };
+  const tty = await openCairn(world, [], { env });
+  const [short, long] = ["all:\n\tcc\tmain.c", "\tx++\n".repeat(20)];
+  tty.type(pasted(short));
+  await tty.holds("all:\n →cc→main.c");
+  expect(tty.screen.buffer.active.cursorX).toBe(11);
+  tty.type(pasted(long), "end", KEY.enter);
+  await tty.sees("Finished, unchecked");
+  tty.type(KEY.up, ctrl("g"));
+  await tty.sees("→more");
+  tty.type(KEY.enter);
+  await tty.wait(() => world.requests.length === 2, "the second request");
+  expect(world.requests.map(({ last }) => last)).toEqual([`${short}${long}end`, `${short}${long}end\n\tmore`]);
+});
+
 test("files and commands are completed, and a slip in a command costs no request", async () => {
   const world = await createWorld([], { files: { "src/deep/报告.md": "", "src/main.ts": "" } });
   const tty = await openCairn(world);

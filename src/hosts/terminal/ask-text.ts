@@ -1,10 +1,11 @@
 import { Input } from "@earendil-works/pi-tui/dist/components/input.js";
 import { CURSOR_MARKER } from "@earendil-works/pi-tui/dist/tui.js";
+import { terminalText } from "../../view/terminal-text.ts";
 import { hints, isKey, type KeyName } from "./keys.ts";
 import { muted } from "./paint.ts";
 import { frame } from "./picker.ts";
 import type { Screen } from "./screen.ts";
-import { line, safe } from "./text.ts";
+import { line } from "./text.ts";
 import { t } from "./words.ts";
 
 export interface TextQuestion {
@@ -25,10 +26,14 @@ export function askText(screen: Screen, question: TextQuestion): Promise<string 
       input === "lines"
         ? screen.newEditor()
         : new Input({ prompt: " › ", placeholder: line(placeholder), placeholderStyle: muted });
-    if (field instanceof Input) field.setValue(line(value));
-    else field.setText(safe(value));
+    if (field instanceof Input) {
+      field.setValue(line(value));
+      field.onSubmit = done;
+    } else {
+      field.setText(terminalText(value));
+      field.onSend = done;
+    }
     field.focused = true;
-    field.onSubmit = done;
     const drawField = (width: number): string[] => {
       if (!(field instanceof Input))
         return field

@@ -1,5 +1,6 @@
 // The slash commands that are the terminal's own. Any other goes to the session as a prompt.
 import type { TasksAnswer } from "../../protocol/tasks.ts";
+import { asPaste } from "./editor.ts";
 import { type Action, ACTIONS, type KeyName, keysOf } from "./keys.ts";
 import { chooseModel, chooseThinking, cycleModelBack } from "./models.ts";
 import { muted, paint } from "./paint.ts";
@@ -146,9 +147,7 @@ async function paste(ui: Ui): Promise<void> {
   if (!pasted) return ui.flash(t("The clipboard is empty, or can't be read from here."));
   const mark = `[picture ${ui.pictures.size + 1}]`;
   if (typeof pasted !== "string") ui.pictures.set(mark, pasted);
-  ui.screen.editor.handleInput(
-    `\x1b[200~${typeof pasted === "string" ? pasted.replaceAll("\x1b", "") : mark}\x1b[201~`,
-  );
+  ui.screen.editor.handleInput(asPaste(typeof pasted === "string" ? pasted.replaceAll("\x1b", "") : mark));
   ui.screen.refresh();
 }
 

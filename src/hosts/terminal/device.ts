@@ -1,22 +1,29 @@
 import { ProcessTerminal } from "@earendil-works/pi-tui/dist/terminal.js";
+import { asPaste } from "./editor.ts";
 
 type Deliver = (data: string) => void;
 
-/** Nobody types the next key this soon after Enter. */
+/** Nobody types the next key this soon after another. */
 const BURST_MS = 15;
+const AS_TEXT = new Map([
+  ["\r", "\n"],
+  ["\t", asPaste("\t")],
+]);
 
-/** The Windows console passes a paste on as keys, so each of its line ends would send the message. */
+/** The Windows console passes a paste on as keys, so its line ends would send the message, and its tabs complete paths. */
 export function keepingPastesWhole(deliver: Deliver): Deliver {
-  let held: NodeJS.Timeout | undefined;
+  let held: { text: string; timer: NodeJS.Timeout } | undefined;
   return (data) => {
-    if (held) deliver("\n");
-    clearTimeout(held);
+    if (held) deliver(held.text);
+    clearTimeout(held?.timer);
     held = undefined;
-    if (data !== "\r") return deliver(data);
-    held = setTimeout(() => {
+    const text = AS_TEXT.get(data);
+    if (!text) return deliver(data);
+    const timer = setTimeout(() => {
       held = undefined;
       deliver(data);
     }, BURST_MS);
+    held = { text, timer };
   };
 }
 

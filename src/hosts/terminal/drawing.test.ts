@@ -114,12 +114,12 @@ test("the tree of a session of 50,000 messages in a row stays at the margin", ()
   expect([current, withoutOwnCodes(rows.at(-1)!.label)]).toEqual([49_999, "▌ Hi"]);
 });
 
-test("on Windows, a line end within a burst of keys is a new line, and a lone one sends", () => {
+test("on Windows, a line end or tab within a burst of keys is text, and a lone line end sends", () => {
   vi.useFakeTimers();
   let delivered = "";
   const deliver = keepingPastesWhole((data) => (delivered += data));
-  for (const key of "a\r\rb\r") deliver(key);
+  for (const key of "a\r\r\tb\r") deliver(key);
   vi.runAllTimers();
   vi.useRealTimers();
-  expect(delivered).toBe("a\n\nb\r");
+  expect(delivered).toBe("a\n\n\x1b[200~\t\x1b[201~b\r");
 });

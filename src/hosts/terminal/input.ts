@@ -24,7 +24,7 @@ export class Input {
   constructor(ui: Ui) {
     this.ui = ui;
     const { editor } = ui.screen;
-    editor.onSubmit = (text) => this.submit(text, "steer");
+    editor.onSend = (text) => this.submit(text, "steer");
     let loaded: Awaited<ReturnType<typeof completion>> | undefined;
     editor.setAutocompleteProvider({
       getSuggestions: async (lines, row, column, { force = false }) =>

@@ -1,5 +1,4 @@
 // Owns the terminal: the transcript above, and under it the editor or whatever question has taken its place.
-import { Editor } from "@earendil-works/pi-tui/dist/components/editor.js";
 import { ScrollView } from "@earendil-works/pi-tui/dist/components/scroll-view.js";
 import { VStack } from "@earendil-works/pi-tui/dist/components/v-stack.js";
 import { setCapabilities } from "@earendil-works/pi-tui/dist/terminal-image.js";
@@ -7,6 +6,7 @@ import { TuiAltScreen } from "@earendil-works/pi-tui/dist/tui-alt-screen.js";
 import { TuiMainScreen } from "@earendil-works/pi-tui/dist/tui-main-screen.js";
 import type { Component, TUI } from "@earendil-works/pi-tui/dist/tui.js";
 import { Device } from "./device.ts";
+import { TextEditor } from "./editor.ts";
 import { hints, isKey } from "./keys.ts";
 import { colourDepth, inverse, muted, painter } from "./paint.ts";
 import { fitted, orFault } from "./text.ts";
@@ -33,7 +33,7 @@ const REGULAR_TAIL = 500;
 
 export class Screen {
   readonly tui: TUI;
-  readonly editor: Editor;
+  readonly editor: TextEditor;
   readonly transcript: Transcript;
   private readonly content: Content;
   private readonly scroll?: ScrollView;
@@ -79,7 +79,7 @@ export class Screen {
     return this.modals.length > 0;
   }
 
-  newEditor(): Editor {
+  newEditor(): TextEditor {
     const accent = painter("accent");
     const selectList = {
       selectedPrefix: accent,
@@ -88,7 +88,7 @@ export class Screen {
       scrollInfo: muted,
       noMatch: muted,
     };
-    return new Editor(
+    return new TextEditor(
       this.tui,
       { borderColor: painter("border"), selectList },
       { paddingX: 1, autocompleteMaxVisible: 8 },
