@@ -1,7 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { expandTilde } from "../config/home.ts";
+import { type LoadedSettings, loadSettings } from "../config/settings.ts";
 import type { Machine, Setup } from "../hosts/terminal/surroundings.ts";
+import { scopedModels } from "./model-choice.ts";
 import { copy, editOutside, paste } from "./terminal-programs.ts";
 import { readThemes } from "./terminal-themes.ts";
 import { completeFile } from "./web-files.ts";
@@ -10,6 +12,8 @@ import { promptsIn } from "./web-skim.ts";
 import type { Workspace } from "./workspace.ts";
 
 const HISTORY = { sessions: 20, prompts: 100 };
+
+const saving = (): Promise<typeof import("./setup/save.ts")> => import("./setup/save.ts");
 
 async function completePath(cwd: string, start: string): Promise<string[]> {
   const [, folder = "", name = ""] = /^(.*[\\/])?(.*)$/.exec(start)!;
@@ -30,6 +34,15 @@ async function setupFor(workspace: Workspace): Promise<Setup> {
       if (provider && modelId) await workspace.send({ type: "set_model", provider, modelId });
     },
   });
+}
+
+async function askAgainForTrust({ launch, agent, dialogs }: Workspace): ReturnType<Machine["askForTrust"]> {
+  if (launch.approve !== undefined) return "overruled";
+  const load = (): Promise<LoadedSettings> => loadSettings(launch.home, agent.kernel.env.cwd, undefined);
+  const { project } = await load();
+  if (!project || (project.standing !== "trusted" && project.waiting.length === 0)) return "needless";
+  await (await import("./trust.ts")).askForTrust(launch.home, project, dialogs);
+  return (await load()).project?.standing === project.standing ? "same" : "changed";
 }
 
 export function machineOf(workspace: Workspace): Machine {
@@ -54,7 +67,19 @@ export function machineOf(workspace: Workspace): Machine {
     copy,
     paste,
     themes: () => readThemes(workspace),
-    saveSettings: async (values) => (await import("./setup/save.ts")).saveSettings(launch.home, values),
+    saveSettings: async (values) => (await saving()).saveSettings(launch.home, values),
     setup: () => setupFor(workspace),
+    scopedModels: () => scopedModels(workspace.agent.kernel.models, launch, workspace.agent.kernel.settings),
+    async saveScopedModels(names) {
+      await (await saving()).saveSettings(launch.home, { enabledModels: names });
+      // That flag would win over the setting.
+      launch.models = undefined;
+      workspace.agent.kernel.settings.enabledModels = names;
+    },
+    askForTrust: () => askAgainForTrust(workspace),
+    savedKeys: async () => Object.keys((await (await saving()).readConfig(launch.home, "auth.json")) ?? {}),
+    async removeKey(provider) {
+      await (await saving()).changeConfig(launch.home, () => ({ "auth.json": [[[provider], undefined]] }));
+    },
   };
 }

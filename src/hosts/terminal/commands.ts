@@ -1,8 +1,9 @@
 // The slash commands that are the terminal's own. Any other goes to the session as a prompt.
 import type { TasksAnswer } from "../../protocol/tasks.ts";
+import { decideTrust, logOut } from "./access.ts";
 import { asPaste } from "./editor.ts";
 import { type Action, ACTIONS, type KeyName, keysOf } from "./keys.ts";
-import { chooseModel, chooseThinking, cycleModelBack } from "./models.ts";
+import { chooseModel, chooseScopedModels, chooseThinking, cycleModelBack } from "./models.ts";
 import { muted, paint } from "./paint.ts";
 import { choosePanel, openPanel } from "./panels.ts";
 import { pick } from "./picker.ts";
@@ -68,6 +69,7 @@ function showKeys({ screen }: Ui): Promise<unknown> {
 
 const COMMANDS: Record<string, [description: Phrase, run: Run]> = {
   model: ["Choose a model", chooseModel],
+  "scoped-models": ["Choose the models to cycle through", chooseScopedModels],
   thinking: ["Choose how much the model thinks", chooseThinking],
   new: ["Start a new session", (ui) => ui.connection.send({ type: "new_session" })],
   resume: ["Go on with another session", chooseSession],
@@ -101,12 +103,21 @@ const COMMANDS: Record<string, [description: Phrase, run: Run]> = {
       ui.tell("info", (await ui.connection.send({ type: "export_html", outputPath: path || undefined })).path),
   ],
   login: ["Connect a model", runSetup],
+  logout: ["Remove a key from auth.json", logOut],
+  trust: ["Decide whether to trust this project", decideTrust],
   settings: ["Settings", changeSettings],
   theme: ["Choose a theme", chooseTheme],
   hotkeys: ["Show the keys", showKeys],
   quit: ["Quit", (ui) => ui.quit()],
 };
 const ALIASES: Record<string, string> = { exit: "quit", help: "hotkeys", setup: "login", clear: "new" };
+/** The commands of pi that Cairn lacks, and the nearest that it has. */
+const LACKING: Record<string, string> = {
+  share: "/export",
+  llama: "/login",
+  bug: "cairn doctor",
+  changelog: "cairn --version",
+};
 
 interface Command {
   description: string;
@@ -132,7 +143,11 @@ export async function runCommand(ui: Ui, text: string): Promise<boolean> {
   const [, name = "", args = ""] = /^\/(\S*)\s*([^]*)$/.exec(text)!;
   const all = await commandsOf(ui);
   const command = all.get(name) ?? all.get(ALIASES[name] ?? "");
-  if (!command && !args && /^[a-z][\w-]*$/i.test(name)) throw new Error(t("There is no command /{name}.", { name }));
+  if (!command && Object.hasOwn(LACKING, name))
+    throw new Error(t("Cairn has no /{name}. The nearest is {other}.", { name, other: LACKING[name]! }));
+  // With more words after it, it may be a path that starts a sentence.
+  if (!command && (name.startsWith("skill:") || (!args && /^[a-z][\w-]*$/i.test(name))))
+    throw new Error(t("There is no command /{name}.", { name }));
   await command?.run?.(ui, args);
   return command?.run !== undefined;
 }

@@ -1,6 +1,6 @@
 import { type Model, modelName } from "../../protocol/models.ts";
 import { mark, muted } from "./paint.ts";
-import { pick } from "./picker.ts";
+import { choose, pick } from "./picker.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { count, line } from "./text.ts";
 import type { Ui } from "./ui.ts";
@@ -9,11 +9,11 @@ import { known, t } from "./words.ts";
 const use = (ui: Ui, { provider, id }: Model): Promise<unknown> =>
   ui.connection.send({ type: "set_model", provider, modelId: id });
 
-async function modelsOf(ui: Ui): Promise<{ models: Model[]; current: number }> {
-  const { models } = await ui.connection.send({ type: "get_available_models" });
-  const { model } = ui.view;
-  return { models, current: models.findIndex((each) => model && modelName(each) === modelName(model)) };
-}
+const modelsOf = async (ui: Ui): Promise<Model[]> =>
+  (await ui.connection.send({ type: "get_available_models" })).models;
+
+const placeOfCurrent = ({ view: { model } }: Ui, models: Model[]): number =>
+  models.findIndex((each) => model && modelName(each) === modelName(model));
 
 export async function save(ui: Ui, values: Settings): Promise<void> {
   await (await ui.surroundings.machine()).saveSettings(values);
@@ -22,7 +22,8 @@ export async function save(ui: Ui, values: Settings): Promise<void> {
 }
 
 export async function chooseModel(ui: Ui, query = ""): Promise<unknown> {
-  const { models, current } = await modelsOf(ui);
+  const models = await modelsOf(ui);
+  const current = placeOfCurrent(ui, models);
   const named = models.filter((model) => model.id === query || modelName(model) === query);
   if (named.length === 1) return use(ui, named[0]!);
   const rows = models.map((model, index) => ({
@@ -45,8 +46,23 @@ export async function chooseModel(ui: Ui, query = ""): Promise<unknown> {
 }
 
 export async function cycleModelBack(ui: Ui): Promise<unknown> {
-  const { models, current } = await modelsOf(ui);
-  return models.length > 1 ? use(ui, models.at(current - 1)!) : ui.flash(t("There is no other model."));
+  const scoped = (await ui.surroundings.machine()).scopedModels();
+  const models = scoped.length > 0 ? scoped : await modelsOf(ui);
+  const previous = models.at(Math.max(0, placeOfCurrent(ui, models)) - 1);
+  return models.length > 1 ? use(ui, previous!) : ui.flash(t("There is no other model."));
+}
+
+/** Each Enter takes a model in or out, and is saved. With none ticked, all are cycled through. */
+export async function chooseScopedModels(ui: Ui): Promise<void> {
+  const [machine, names] = [await ui.surroundings.machine(), (await modelsOf(ui)).map(modelName)];
+  for (let selected = 0; ;) {
+    const chosen = machine.scopedModels().map(modelName);
+    const rows = names.map((value) => ({ value, label: `[${chosen.includes(value) ? "x" : " "}] ${line(value)}` }));
+    const name = await choose(ui.screen, t("Choose the models to cycle through"), rows, { selected, search: {} });
+    if (name === undefined) return;
+    selected = names.indexOf(name);
+    await machine.saveScopedModels(chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name]);
+  }
 }
 
 export async function chooseThinking(ui: Ui, wanted = ""): Promise<void> {

@@ -1,5 +1,6 @@
 // All that the terminal needs of the machine and the configuration. The session itself is behind the connection.
 import type { ImageBlock } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/models.ts";
 import type { SessionSummary } from "../../protocol/page.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Answer, Language, SetupState } from "../../protocol/setup.ts";
@@ -44,6 +45,15 @@ export interface Machine {
   themes(): Promise<{ themes: Map<string, ThemeColours>; problems: string[] }>;
   saveSettings(values: Settings): Promise<void>;
   setup(): Promise<Setup>;
+  /** The models to cycle through. Empty if none were chosen. */
+  scopedModels(): Model[];
+  /** For this session and later ones. */
+  saveScopedModels(names: string[]): Promise<void>;
+  /** Asks through a dialog of the session, unless the answer would make no difference. */
+  askForTrust(): Promise<"changed" | "same" | "needless" | "overruled">;
+  /** The providers in `auth.json`. */
+  savedKeys(): Promise<string[]>;
+  removeKey(provider: string): Promise<void>;
 }
 
 export interface Surroundings {
