@@ -226,6 +226,36 @@ test("a project's settings count only once the user trusts them, which is asked 
   expect(editor.ofKind("config_option_update").at(-1).configOptions[0]).toMatchObject({ currentValue: "full" });
 });
 
+test("a subagent's step is put to the user on a card of its own, and its words stay out of the reply", async () => {
+  const world = await createWorld(
+    [call("agent", { prompt: "Fix the sum" }), FIX, say("Inner report."), say("Outer answer.")],
+    { files: { "sum.js": SUM } },
+  );
+  const editor = await openEditor(world, { args: ["--permissions", "ask"], choose: () => "Allow once" });
+  await (await editor.thread()).prompt("Delegate");
+  expect(world.read("sum.js")).toContain("a + b");
+  expect(editor.questions.at(-1).toolCall).toMatchObject({ kind: "edit" });
+  expect(editor.cards().filter(({ status }) => status !== "completed")).toEqual([]);
+  expect(editor.said()).toMatch(/^Outer answer/);
+});
+
+test("P6 bad lines are answered; an editor that hangs up in a run, or sends too much, ends Cairn in good order", async () => {
+  const world = await createWorld([bash("sleep 60")]);
+  const editor = await openEditor(world, { args: ["--permissions", "full"] });
+  editor.child.stdin.write("{not json\n");
+  const { prompt } = await editor.thread();
+  expect(editor.output.stdout).toContain("Parse error");
+  void prompt("Sleep").catch(() => {});
+  await until(() => editor.cards()[0]?.status === "in_progress");
+  editor.child.stdin.end();
+  expect((await editor.ended).code).toBe(0);
+  expect(world.log().at(-1).data).toMatchObject({ status: "interrupted" });
+  expect(await world.run(["acp"], "x".repeat(33 * 2 ** 20))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("limit"),
+  });
+});
+
 const CURIOUS = `export default {
   name: "curious",
   async setup(cairn) {

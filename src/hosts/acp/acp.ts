@@ -5,6 +5,7 @@ import {
   type ClientCapabilities,
   type InitializeResponse,
   type McpServer,
+  MessageTooLargeError,
   PROTOCOL_VERSION,
   RequestError,
   type ResumeSessionRequest,
@@ -170,4 +171,5 @@ export async function runAcp(backend: Backend, stream: Stream, stop: AbortSignal
   whenAborted(stop, () => connection.close());
   await connection.closed;
   await Promise.all([...sessions.keys()].map((sessionId) => close({ sessionId })));
+  if (connection.signal.reason instanceof MessageTooLargeError) throw new UsageError(connection.signal.reason.message);
 }

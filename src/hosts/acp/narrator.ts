@@ -123,6 +123,7 @@ export class Narrator {
           this.tell({ sessionUpdate: "user_message_chunk", content, messageId: item.id });
         return;
       case "reply":
+        if (item.stopReason === "error") return;
         this.chunk("thinking", item.thinking);
         return this.chunk("text", item.text);
       case "call":
