@@ -12,6 +12,20 @@ import { openCairn } from "./support.ts";
 
 const CODES = "\x1b]0;stolen\x07\x1b]52;c;c3RvbGVu\x07\x1b[2J\x1b[41m\x9b31m";
 
+test("on a screen of 40 by 12, every answer and the command are shown, and the editor stays in view", async () => {
+  const tasks = Array.from({ length: 6 }, (_, n) => call("task", { action: "add", text: `Step ${n}` }));
+  const world = await createWorld([...tasks, call("bash", { command: "touch it" })]);
+  const tty = await openCairn(world, ["--permissions", "ask", "Go"], { cols: 40, rows: 12 });
+  await tty.sees("esc refuse");
+  expect(tty.text()).toMatch(/Run this command[^]*touch it[^]*Allow once[^]*No, and say why/);
+  await tty.escape("esc refuse");
+  await tty.sees(/Tasks 0\/6[^]*Ask first/);
+  tty.type("/");
+  await tty.sees("→ model");
+  tty.type(...Array.from({ length: 7 }, () => KEY.down));
+  await tty.sees(/→ check[^]*Ask first/);
+});
+
 test("escape codes from the model and from files stay text", async () => {
   const entities = "&#27;[41m &#x1b;]0;stolen&#7; [link](http://a.test/&#27;[41m)";
   const world = await createWorld(

@@ -31,11 +31,12 @@ function folded<Line>(all: Line[], { isUnfolded }: Fit, draw: (lines: Line[]) =>
   return [...draw(all.slice(0, FOLDED.diff)), more(all.length - FOLDED.diff)];
 }
 
-/** Folded, it keeps a few lines from one end. */
+/** Folded, it keeps a few lines from one end, and no blank ones. */
 export function drawOutput(text: string, { width, isUnfolded }: Fit, keep: "start" | "end"): string[] {
   if (text.trim() === "") return [];
-  const all = text.trimEnd().split(/\r?\n/);
-  if (isUnfolded) return all.flatMap((each) => wrap(paint("toolOutput", safe(each)), width, INDENT));
+  const whole = text.trimEnd().split(/\r?\n/);
+  if (isUnfolded) return whole.flatMap((each) => wrap(paint("toolOutput", safe(each)), width, INDENT));
+  const all = whole.filter((each) => each.trim() !== "");
   const hidden = all.length > FOLDED.output + 1 ? all.length - FOLDED.output : 0;
   const kept = keep === "end" ? all.slice(hidden) : all.slice(0, all.length - hidden);
   // A lone line is often an error's whole sentence.

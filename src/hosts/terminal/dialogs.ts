@@ -52,7 +52,8 @@ export async function askDialog(screen: Screen, dialog: OpenDialog, signal: Abor
       const shown = approval ? byWidth((width) => drawApproval(approval, width)) : body;
       const search = rows.length > 9 ? {} : undefined;
       const title = approval ? asker + approvalTitle(approval) : first;
-      return { value: await choose(screen, title, rows, { body: shown, search, selected, signal }) };
+      const cancel = approval && t("refuse");
+      return { value: await choose(screen, title, rows, { body: shown, cancel, search, selected, signal }) };
     }
   }
 }

@@ -46,13 +46,13 @@ export function subagentLine(subagent: Subagent, now: number): string {
 }
 
 /** A graph is shown for as long as some of it is unfinished. */
-function drawGraphs({ panels }: View, width: number): string[] {
+function drawGraphs({ panels }: View, width: number, isBrief: boolean): string[] {
   return panels.flatMap(({ panel }) => {
     if (panel.kind !== "graph") return [];
     const left = layOutGraph(panel.nodes).filter(({ node }) => ["active", "warning", "bad"].includes(node.tone ?? ""));
     if (left.length === 0) return [];
     const title = ` ${bold(line(known(panel.title)))} ${muted(`${panel.nodes.length - left.length}/${panel.nodes.length}`)}`;
-    const rows = left.map(({ label }) => ` ${label}`);
+    const rows = isBrief ? [] : left.map(({ label }) => ` ${label}`);
     return [apart(title, muted(hints(["app.panels", t("show")])), width - 1), ...few(rows, MOST.tasks)];
   });
 }
@@ -83,9 +83,9 @@ export function drawWidgets({ widgets }: View, place: Widget["placement"]): stri
   return widgets.filter(({ placement }) => placement === place).flatMap(drawn);
 }
 
-export function drawWork(view: View, width: number, now: number): string[] {
+export function drawWork(view: View, width: number, now: number, isBrief: boolean): string[] {
   return [
-    ...drawGraphs(view, width),
+    ...drawGraphs(view, width, isBrief),
     ...drawSubagents(view, width, now),
     ...drawPhase(view, now, hints(["app.interrupt", t("stop")])),
     ...drawQueue(view, width, hints(["app.message.dequeue", t("take back")])),

@@ -27,6 +27,8 @@ export interface Picking<Value> {
   search?: { query?: string; placeholder?: string };
   /** Further keys that end the picking. */
   keys?: [KeyName, string][];
+  /** What Escape does, if it is more than closing. */
+  cancel?: string;
   /** Keeps to the end of a body that grows. */
   follows?: boolean;
   signal?: AbortSignal;
@@ -39,8 +41,8 @@ export interface Picked<Value> {
 }
 
 const MOST_ROWS = 12;
-/** The rules, the title, the hints and the footer. */
-const CHROME = 9;
+/** The rows leave this many lines to a body. */
+const LEAST_BODY = 4;
 
 export function frame(title: string, lines: readonly string[], hint: string, width: number): string[] {
   const rule = paint("borderAccent", "─".repeat(width));
@@ -112,12 +114,15 @@ class Picker<Value> implements Modal {
   }
 
   draw(width: number, height: number): string[] {
-    const { title, body, keys = [] } = this.picking;
-    const list = this.drawRows(width, Math.max(2, Math.min(MOST_ROWS, height - CHROME - (body ? 4 : 0))));
-    const above = this.drawBody(body?.(width) ?? [], Math.max(2, height - CHROME - list.length));
+    const { title, body, keys = [], cancel = t("close") } = this.picking;
     const choose: [KeyName, string][] = this.picking.rows ? [["tui.select.confirm", t("choose")]] : [];
-    const hint = hints(...choose, ...keys, ["tui.select.cancel", t("close")]);
-    return frame(title, [...above, ...(above.length > 0 && list.length > 0 ? [""] : []), ...list], hint, width);
+    const hint = hints(...choose, ...keys, ["tui.select.cancel", cancel]);
+    const room = height - frame(title, [], hint, width).length;
+    const lines = body?.(width) ?? [];
+    const list = this.drawRows(width, room - Math.min(lines.length, LEAST_BODY));
+    const above = this.drawBody(lines, Math.max(2, room - list.length));
+    const hasGap = above.length > 0 && list.length > 0 && above.length + list.length < room;
+    return frame(title, [...above, ...(hasGap ? [""] : []), ...list], hint, width);
   }
 
   private drawBody(lines: readonly string[], room: number): readonly string[] {
@@ -126,19 +131,24 @@ class Picker<Value> implements Modal {
     if (this.lastTop === 0) return lines;
     const top = Math.min(this.top, this.lastTop);
     const place = t("Lines {from}-{to} of {n}", { from: top + 1, to: top + this.page, n: lines.length });
-    const keys = hints(["tui.select.pageUp", "↑"], ["tui.select.pageDown", "↓"]);
+    const keys = hints(["tui.select.pageDown", "↓"], ["tui.select.pageUp", "↑"]);
     return [...lines.slice(top, top + this.page), ` ${paint("warning", place)}  ${muted(keys)}`];
   }
 
-  private drawRows(width: number, room: number): string[] {
+  private drawRows(width: number, height: number): string[] {
     const { rows, input } = this;
     if (!this.picking.rows) return [];
+    const free = height - (input ? 1 : 0);
+    // Where not all fit, one line says how many there are.
+    const room = Math.max(1, Math.min(MOST_ROWS, rows.length > free ? free - 1 : free));
     this.index = Math.min(this.index, Math.max(0, rows.length - 1));
     const first = Math.max(0, Math.min(this.index - (room >> 1), rows.length - room));
     const drawn = rows.slice(first, first + room).map(({ label, aside = "" }, offset) => {
       const isChosen = first + offset === this.index;
       const number = input || rows.length > 9 ? "" : muted(`${first + offset + 1} `);
-      const left = isChosen ? ` ${paint("accent", "›")} ${number}${bold(label)}` : `   ${number}${label}`;
+      const left = isChosen
+        ? ` ${paint("accent", "›")} ${number}${bold(paint("accent", label))}`
+        : `   ${number}${label}`;
       return apart(left, clip(aside, width >> 1), width - 1);
     });
     return [

@@ -14,6 +14,7 @@ import { Transcript } from "./transcript.ts";
 import { t } from "./words.ts";
 
 export interface Modal {
+  /** `height` is the room that it has. */
   draw(width: number, height: number): string[];
   handleInput(data: string): void;
 }
@@ -21,7 +22,7 @@ export interface Modal {
 export interface Content {
   transcript(width: number): string[];
   /** `middle` is the editor, or the question in its place. */
-  dock(width: number, middle: () => string[], isAsking: boolean): string[];
+  dock(width: number, middle: (height: number) => string[], isAsking: boolean): string[];
   /** A key that no question has taken. */
   onKey(data: string): void;
   copy(text: string): Promise<boolean>;
@@ -30,6 +31,9 @@ export interface Content {
 /** Past this, the rows that have scrolled far away are let go, so that a frame's cost doesn't grow with the session. */
 const MOST_LINES = 2000;
 const REGULAR_TAIL = 500;
+const MOST_COMPLETIONS = 8;
+/** The editor, its rules and the count. */
+const AROUND_COMPLETIONS = 4;
 
 export class Screen {
   readonly tui: TUI;
@@ -88,11 +92,7 @@ export class Screen {
       scrollInfo: muted,
       noMatch: muted,
     };
-    return new TextEditor(
-      this.tui,
-      { borderColor: painter("border"), selectList },
-      { paddingX: 1, autocompleteMaxVisible: 8 },
-    );
+    return new TextEditor(this.tui, { borderColor: painter("border"), selectList }, { paddingX: 1 });
   }
 
   open(): void {
@@ -190,8 +190,10 @@ export class Screen {
 
   private drawDock(width: number): string[] {
     if (this.state === "closing") return [];
-    const middle = (): string[] =>
-      orFault(() => this.modals.at(-1)?.draw(width, this.tui.terminal.rows) ?? this.editor.render(width));
+    const middle = (height: number): string[] => {
+      this.editor.setAutocompleteMaxVisible(Math.min(MOST_COMPLETIONS, height - AROUND_COMPLETIONS));
+      return orFault(() => this.modals.at(-1)?.draw(width, height) ?? this.editor.render(width));
+    };
     return fitted(this.content.dock(width, middle, this.isAsking), width);
   }
 }

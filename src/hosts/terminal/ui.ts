@@ -24,6 +24,8 @@ const MOST_ALERTS = 50;
 /** These come in floods, and a local model needs the processor more than the screen needs each of them. */
 const STREAMED = new Set(["message_update", "tool_execution_update", "bash_execution_update", "subagent_event"]);
 const STREAM_FRAME_MS = 50;
+/** Below this, a question has the whole screen, and tasks are only counted. */
+const LOW_SCREEN_ROWS = 20;
 
 export class Ui {
   readonly connection: Connection;
@@ -185,21 +187,25 @@ export class Ui {
     ];
   }
 
-  private drawDock(width: number, middle: () => string[], isAsking: boolean): string[] {
+  private drawDock(width: number, middle: (height: number) => string[], isAsking: boolean): string[] {
     const { view, watched, shown, screen } = this;
     const level = shown.thinkingLevel;
     const thinking = `thinking${level[0]!.toUpperCase()}${level.slice(1)}` as Role;
     screen.editor.borderColor = painter(screen.editor.getLines()[0]!.startsWith("!") ? "bashMode" : thinking);
     const now = Date.now();
-    const above = isAsking
-      ? []
-      : orFault(() => (watched ? this.drawWatched(watched, width, now) : drawWork(view, width, now)));
-    return [
-      this.flashed ? apart("", paint("accent", this.flashed.text), width - 1) : "",
-      ...above,
-      ...middle(),
+    const { rows } = screen.tui.terminal;
+    const isLow = rows < LOW_SCREEN_ROWS;
+    if (isLow && isAsking) return middle(rows);
+    const flash = this.flashed ? apart("", paint("accent", this.flashed.text), width - 1) : "";
+    const below = [
       ...(isAsking ? [] : orFault(() => drawWidgets(view, "belowEditor"))),
       ...orFault(() => drawFooter(view, shown, width, this.surroundings.userHome)),
     ];
+    const rest = [...middle(rows - below.length - 1), ...below];
+    const above = isAsking
+      ? []
+      : orFault(() => (watched ? this.drawWatched(watched, width, now) : drawWork(view, width, now, isLow)));
+    // The work in hand gives way, from its top, before the editor or the transcript's last line does.
+    return [flash, ...above.slice(Math.max(0, above.length + rest.length + 2 - rows)), ...rest];
   }
 }

@@ -56,6 +56,8 @@ export const ZH_SESSION: Record<string, string> = {
   Changes: "改动",
   Undone: "已撤销",
   Undo: "撤销",
+  "Undo?": "撤销吗？",
+  "Files:": "文件：",
   Redo: "重做",
   "Changes: {size}": "改动：{size}",
   "Undone: {size}": "已撤销：{size}",
@@ -139,6 +141,7 @@ export const ZH_SESSION: Record<string, string> = {
   "Not installed: {packages}.": "未安装：{packages}。",
   "Those that do more than read need approval. To let builds and tests run unattended: cairn permissions allow-builds":
     "只读以外的命令都需要批准。若要让构建和测试自动运行：cairn permissions allow-builds",
+  "There are no MCP servers. Add one with: cairn mcp add": "没有 MCP 服务器。添加方法：cairn mcp add",
   "MCP servers": "MCP 服务器",
   "Add a server": "添加服务器",
   "A server runs as you, outside the sandbox. Add only one that you trust.":
