@@ -99,7 +99,9 @@ export class Workspace implements Connection {
   }
 
   snapshot(): View {
-    return structuredClone((this.view ??= viewOf(this.agent.record(), this.seq)));
+    const { items, ...rest } = (this.view ??= viewOf(this.agent.record(), this.seq));
+    // The reducer replaces an item and never changes it, so a long transcript needs no deep copy.
+    return { ...structuredClone(rest), items: [...items] };
   }
 
   /** Makes another session the current one. If that can't be opened, nothing changes. */
