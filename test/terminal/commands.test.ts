@@ -20,6 +20,15 @@ test("a command of pi's that Cairn lacks, or an unknown skill, is not sent to th
   expect(world.requests.map(({ last }) => last)).toEqual(["/tmp is full"]);
 });
 
+test("a skill and an attached file are shown by their names", async () => {
+  const world = await createWorld([], { files: { "笔记.txt": "notes" } });
+  writeFiles(world.home, { "skills/demo/SKILL.md": "---\nname: demo\ndescription: A demo\n---\nDo it." });
+  const tty = await openCairn(world, ["@笔记.txt", "Read"]);
+  await tty.sees(/▌ \[Attachment\] \S*笔记.txt$[^]*Finished, unchecked/m);
+  tty.send("/skill:demo now");
+  await tty.sees("▌ now\n▌ /skill:demo\n");
+});
+
 test("/trust loads a project's resources, and takes them away again", async () => {
   const world = await createWorld([], { files: { ".cairn/prompts/greet.md": "Say hello." } });
   const tty = await openCairn(world);

@@ -31,9 +31,11 @@ function drawThinking(text: string, { width, showsThinking, thinkingLabel }: Loo
 }
 
 function attachmentLabel(block: Content): string {
-  return muted(
-    block.type === "image" ? `[${t("Picture")}]` : `[${t("Attachment")}] ${line(block.text.split("\n", 1)[0]!)}`,
-  );
+  if (block.type === "image") return muted(`[${t("Picture")}]`);
+  const [first = ""] = block.text.split("\n", 1);
+  const [, kind, name = first] = /^<(skill|file) name="((?:[^"\\]|\\.)*)"/.exec(first) ?? [];
+  const label = line(kind ? name.replace(/\\(["\\])/g, "$1") : name);
+  return muted(kind === "skill" ? `/skill:${label}` : `[${t("Attachment")}] ${label}`);
 }
 
 function drawUser({ text, attachments, origin = "user" }: ItemOf<"user">, look: Look): string[] {
