@@ -127,7 +127,7 @@ test("a tool is drawn as it says, and data that can't be drawn ends nothing", as
   const script = [call("stock", { rows: [{ id: "a", text: "Apples", badge: "3 left" }] }), call("stock", { rows: 7 })];
   const tty = await openCairn(await createWorld(script, { files: { "odd.mjs": extension } }), ["-e", "odd.mjs", "Go"]);
   await tty.sees(
-    /• stock the shelf\n {3}• 3 left {2}Apples\n\n ✗ This can't be drawn[^]*Finished,[^]*This can't be drawn/,
+    /• stock the shelf\n {3}• 3 left {2}Apples\n[^]*A drawing was left out[^]*Finished,[^]*This can't be drawn/,
   );
 });
 

@@ -21,16 +21,21 @@ const THEME: MarkdownTheme = {
   underline,
 };
 
+/** Code can be read without colours, so the first frame, and keys that were typed ahead, go before the highlighter. */
+const HIGHLIGHTER_DELAY_MS = 100;
+
 let highlighter: typeof Highlight | undefined;
-let loading: Promise<void> | undefined;
+let loading: NodeJS.Timeout | undefined;
 
 export function markdownProse(onLoad: () => void): Prose {
   function highlightCode(code: string, language?: string): string[] {
     if (language)
-      loading ??= import("./highlight.ts").then((loaded) => {
-        highlighter = loaded;
-        onLoad();
-      });
+      loading ??= setTimeout(() => {
+        void import("./highlight.ts").then((loaded) => {
+          highlighter = loaded;
+          onLoad();
+        });
+      }, HIGHLIGHTER_DELAY_MS).unref();
     const painted = language && highlighter?.highlight(code, language);
     return painted ? painted.split("\n") : code.split("\n").map((each) => paint("mdCodeBlock", each));
   }
