@@ -34,7 +34,7 @@ function isFile(path: string): boolean {
 }
 
 const readText = async (path: string): Promise<string> =>
-  ((await readTextFile(path)) ?? "").replaceAll("\r\n", "\n").trim();
+  ((await readTextFile(path)) ?? "").replace(/\r\n?/g, "\n").trim();
 const textIfAny = async (path: string): Promise<string | undefined> => (isFile(path) ? readText(path) : undefined);
 const textOrFile = async (given: string): Promise<string> => (await textIfAny(given)) ?? given;
 
@@ -81,7 +81,8 @@ export async function instructions(options: InstructionOptions): Promise<Extensi
       const { cwd, home } = cairn.env;
       cairn.hook("instructions", async () => {
         const given = options.systemPrompt && (await textOrFile(options.systemPrompt));
-        const base = given ?? ownPrompt ?? (await textIfAny(join(home, "SYSTEM.md"))) ?? builtInPrompt(cwd);
+        // An empty file is one that has yet to be written.
+        const base = given ?? (ownPrompt || (await textIfAny(join(home, "SYSTEM.md"))) || builtInPrompt(cwd));
         const appended = options.appendSystemPrompt && (await Promise.all(options.appendSystemPrompt.map(textOrFile)));
         const added = appended ?? ownAddition ?? (await textIfAny(join(home, "APPEND_SYSTEM.md")));
         return [base, added ?? []].flat().join("\n\n");
