@@ -162,6 +162,13 @@ test("a prompt past the window is an overflow, and is never shifted into it", as
   expect(calls()).toHaveLength(before);
 });
 
+test("a window that fills during the reply is an overflow too", async () => {
+  const { world } = await withEngine();
+  await world.run(["setup", "my model.gguf", "--yes"]);
+  const { code, stderr } = await world.run(["--kit", "-p", "Fill the window"]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/12,?000/)]);
+});
+
 test("with nothing running, --yes goes to the hub in HF_ENDPOINT, and a failure says what to try", async () => {
   const { world } = await withEngine();
   const paths: string[] = [];

@@ -51,13 +51,8 @@ export class Engine {
 
   /** A hybrid model can rewind only to a checkpoint. One after the system prompt lets a new session start there. */
   private async markHead(sequence: Sequence, prompt: number[], other: number[]): Promise<void> {
-    const head = prompt.slice(
-      0,
-      Math.max(
-        0,
-        prompt.findIndex((token, index) => token !== other[index]),
-      ),
-    );
+    const parting = prompt.findIndex((token, index) => token !== other[index]);
+    const head = prompt.slice(0, Math.max(0, parting));
     if (!sequence.needsCheckpoints || sequence.compareContextTokens(head).firstDifferentIndex >= head.length) return;
     await sequence.clearHistory();
     await sequence.evaluateWithoutGeneratingNewTokens(head);
@@ -84,12 +79,16 @@ export class Engine {
     const prompt = tokensOf(history);
     const sequence = await this.sequenceFor(completion);
     const window = Math.min(sequence.contextSize, completion.window);
-    function overflow(): never {
-      const message = `The prompt of ${prompt.length} tokens leaves no room in the window of ${window}.`;
-      throw new ModelError(message, { kind: "overflow", window, promptTokens: prompt.length });
-    }
+    const message = `The prompt of ${prompt.length} tokens leaves no room in the window of ${window}.`;
+    const overflow = new ModelError(message, { kind: "overflow", window, promptTokens: prompt.length });
     const room = window - prompt.length - MARGIN;
-    if (room <= 0) overflow();
+    if (room <= 0) throw overflow;
+    // When its strategy throws, the library cuts the history in its own way and goes on. Only an abort stops it.
+    const full = new AbortController();
+    function refuseToShift(): never {
+      full.abort(overflow);
+      throw overflow;
+    }
 
     const { usedInputTokens: readBefore, usedOutputTokens: writtenBefore } = sequence.tokenMeter;
     const shared = sequence.compareContextTokens(prompt).firstDifferentIndex;
@@ -112,8 +111,8 @@ export class Engine {
         topK: Number(sampling.top_k ?? 20),
         seed: sampling.seed as number | undefined,
         repeatPenalty: false,
-        contextShift: { strategy: overflow },
-        signal,
+        contextShift: { strategy: refuseToShift },
+        signal: AbortSignal.any([signal, full.signal]),
         onResponseChunk: ({ text, segmentType }) =>
           text && send({ type: segmentType === "thought" ? "thinking" : "text", text }),
         onFunctionCallParamsChunk({ callIndex: call, functionName: name, paramsChunk: json }) {
