@@ -69,6 +69,7 @@ test.each([
   [anthropic, "anthropic/claude-opus-6", "high", { thinking: { ...ADAPTIVE, block_binding: DROP } }],
   [responses, "gpt-5.6-sol", "off", { reasoning: { effort: "none" } }],
   [responses, "gpt-5-mini", "off", { reasoning: { effort: "minimal" } }],
+  [responses, "gpt-5-pro", "off", { reasoning: { effort: "high" } }],
   [responses, "gpt-6-astra", "minimal", { reasoning: { effort: "low", summary: "auto" } }],
   [gemini, "gemini-2.5-flash", "off", { thinkingConfig: { includeThoughts: false, thinkingBudget: 0 } }],
   [gemini, "gemini-2.5-pro", "off", { thinkingConfig: { includeThoughts: false, thinkingBudget: 128 } }],
@@ -80,6 +81,12 @@ test.each([
 });
 
 describe("Ollama", () => {
+  test("the cached part of the prompt is counted apart", async () => {
+    const last = { done: true, prompt_eval_count: 11, prompt_eval_cached_count: 8, eval_count: 2 };
+    const { message } = await exchange(ollama, {}, {}, `${JSON.stringify(last)}\n`);
+    expect(message.usage).toMatchObject({ input: 3, cacheRead: 8, output: 2 });
+  });
+
   test("W5: the window is the model's, and nothing that reloads it follows the request", async () => {
     const samplingParams = { num_ctx: 1, temperature: 0.2, keep_alive: "1h" };
     const { body } = await exchange(ollama, { contextWindow: 12_345, samplingParams }, { maxTokens: 77 });
@@ -290,6 +297,7 @@ test.each([
   ],
   [gemini, { promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }, "refused"],
   [gemini, { candidates: [{ finishReason: "SAFETY" }] }, "refused"],
+  [gemini, { candidates: [{ finishReason: "MISSING_THOUGHT_SIGNATURE" }] }, "refused"],
   [gemini, { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }, "transient"],
 ])("inside a 200 of $0.api, ending %# is $2", async (vendor, last, kind) => {
   expect((await exchange(vendor, {}, {}, event(last))).fault?.kind).toBe(kind);

@@ -3,6 +3,7 @@ import type { Access, Adapter, ModelMessage, ModelRequest } from "../api/model.t
 import type { Model } from "../protocol/models.ts";
 import { type ReplyDecoder, streamEvents } from "./events.ts";
 import type { Peer } from "./faults.ts";
+import { learningLimits } from "./limits.ts";
 import { encodeOnce } from "./transcript.ts";
 
 /** Everything that the encoding of a message may depend on, besides its neighbours. */
@@ -86,10 +87,10 @@ export function adapterFor<Quirks>(format: Format<Quirks>): Adapter {
     return [head, ...pieces];
   }
 
-  return (request: ModelRequest, access: Access) => {
+  return learningLimits((request: ModelRequest, access: Access) => {
     const endpoint = endpointOf(request.model);
     const headers = access.apiKey ? format.keyHeaders(access.apiKey) : {};
     const outgoing = { url: endpoint.url, headers, body: bodyOf(request, endpoint), access, signal: request.signal };
     return streamEvents(outgoing, format.decoder(outgoing, endpoint.quirks));
-  };
+  });
 }

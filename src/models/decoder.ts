@@ -7,7 +7,7 @@ import { CHECK_ADDRESS, embeddedError, type Peer, replyError } from "./faults.ts
 const FAILED: [RegExp, ModelFault][] = [
   [/^model_context_window_exceeded$/, { kind: "overflow" }],
   [
-    /^(content_filter|sensitive|refusal|language|blocklist|spii|(image_)?(safety|recitation|prohibited_content))$/,
+    /^(content_filter|sensitive|refusal|language|blocklist|spii|missing_thought_signature|(image_)?(safety|recitation|prohibited_content))$/,
     { kind: "refused" },
   ],
   [/^(error|abort|other|network_error|insufficient_system_resource|schema_enforcement_failed)$/, { kind: "transient" }],

@@ -32,6 +32,7 @@ const OVERFLOWS: [server: string, error: string | object, window?: number, promp
   ["OpenAI", "Your input exceeds the context window of this model."],
   ["Anthropic", "prompt is too long: 213462 tokens > 200000 maximum", 200000, 213462],
   ["Gemini", "The input token count (5000) exceeds the maximum number of tokens allowed (4096).", 4096, 5000],
+  ["Mistral", "Prompt contains 5000 tokens and 0 draft tokens, too large for model with 4096 maximum context length", 4096, 5000],
 ];
 
 describe("W4: overflow", () => {
@@ -92,12 +93,20 @@ test.each([
   [500, "System message must be at the beginning.", "chat template"],
   [500, "tools param requires --jinja flag", "Start llama-server"],
   [400, `"m" does not support thinking`, `"reasoning": false`],
+  [500, "Jinja Exception: Unexpected reasoning effort high.", "thinkingLevelMap"],
+  [400, "Function tools with reasoning_effort are not supported for gpt-5.4", "openai-responses"],
   [404, "model 'm' not found", "model's id"],
   [404, "File Not Found", "baseUrl"],
 ])("S4: %i %j is refused, with advice", async (status, error, advice) => {
   const { fault, message } = await failure(status, error);
   expect(fault).toEqual({ kind: "refused" });
   expect(message).toContain(advice);
+});
+
+test("DashScope's limit per minute is waited out, though it reads like an empty balance", async () => {
+  const message =
+    "You exceeded your current quota. See: https://help.aliyun.com/zh/model-studio/error-code#token-limit";
+  expect((await failure(429, { code: "insufficient_quota", message })).fault).toEqual({ kind: "busy" });
 });
 
 test.each([

@@ -68,6 +68,14 @@ const REFUSALS: { status?: number[]; text?: RegExp; advice: string }[] = [
     advice: `Set "compat": {"maxTokensField": "max_completion_tokens"} for this model in models.json.`,
   },
   {
+    text: /function tools with reasoning_effort are not supported/i,
+    advice: `Set "api": "openai-responses" for this model in models.json.`,
+  },
+  {
+    text: /unexpected reasoning effort/i,
+    advice: "Use another thinking level, or give this one the server's word in the model's thinkingLevelMap.",
+  },
+  {
     text: /jinja|raise_exception|chat[ _]template|system message must be at the beginning/i,
     advice: "The model's chat template rejects this conversation. Give the server another template, or change model.",
   },
@@ -83,6 +91,8 @@ const STATUS_BY_NAME: [RegExp, number][] = [
   [/^rate_limit_/, 429],
 ];
 
+/** DashScope words its limit on tokens per minute as OpenAI words an empty balance. Only the link differs. */
+const PER_MINUTE = /error-code#token-limit/;
 const BUSY = /loading model|model is (still )?loading|overloaded_error|model is overloaded|server busy/i;
 
 export function httpError(failure: Failure, peer: Peer): ModelError {
@@ -111,7 +121,7 @@ function judge({ status, headers = {}, body }: Failure): { fault: ModelFault; ad
   const overflow = status === 429 ? undefined : overflowIn(body);
   if (overflow || status === 413) return { fault: overflow ?? { kind: "overflow" } };
   const refusal = REFUSALS.find((rule) => rule.status?.includes(status) || rule.text?.test(body));
-  if (refusal) return { fault: { kind: "refused" }, advice: refusal.advice };
+  if (refusal && !PER_MINUTE.test(body)) return { fault: { kind: "refused" }, advice: refusal.advice };
 
   const told = headers["x-should-retry"];
   const mayPass = told ? told === "true" : status >= 500 || [408, 409, 429].includes(status);

@@ -5,8 +5,8 @@ import type { Model, ThinkingLevel } from "../protocol/models.ts";
 export type Fields = Record<string, unknown>;
 export type ByLevel<Value> = Partial<Record<ThinkingLevel, Value>>;
 
-/** Every row that matches applies, and later ones win. */
-export type QuirkTable<Quirks> = [RegExp, Partial<Quirks>][];
+/** Every row that matches applies, and later ones win. A host's row may be for only some of its models. */
+export type QuirkTable<Quirks> = [name: RegExp, quirks: Partial<Quirks>, ids?: RegExp][];
 
 /** The usual quirks, then those of the model's id, those of its host, and the user's `compat`. */
 export function quirksFrom<Quirks extends object>(
@@ -14,10 +14,11 @@ export function quirksFrom<Quirks extends object>(
   byModelId: QuirkTable<Quirks>,
   byHost: QuirkTable<Quirks> = [],
 ): (model: Model) => Quirks {
-  const matching = (table: QuirkTable<Quirks>, name: string): Partial<Quirks>[] =>
-    table.filter(([pattern]) => pattern.test(name)).map(([, quirks]) => quirks);
-  return ({ id, baseUrl, compat }) =>
-    Object.assign({}, usual, ...matching(byModelId, id), ...matching(byHost, new URL(baseUrl).host), compat);
+  return ({ id, baseUrl, compat }) => {
+    const matching = (table: QuirkTable<Quirks>, name: string): Partial<Quirks>[] =>
+      table.filter(([pattern, , ids]) => pattern.test(name) && (!ids || ids.test(id))).map(([, quirks]) => quirks);
+    return Object.assign({}, usual, ...matching(byModelId, id), ...matching(byHost, new URL(baseUrl).host), compat);
+  };
 }
 
 const CAP_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "num_predict"];

@@ -13,6 +13,7 @@ const SIGNALS = [
   /context_length_exceeded|context_window_exceeded|exceeds the context window/i, // OpenAI, OpenRouter, GLM
   /request_too_large|exceed context limit/, // Anthropic
   /input token count.{0,30}exceeds the maximum/i, // Gemini
+  /too large for model with \d+ maximum context length/i, // Mistral
 ];
 
 const WINDOW = [
@@ -20,7 +21,7 @@ const WINDOW = [
   /(?:context (?:size|length)|model length) (?:is |of only |of |\()(\d+)/i,
   /input length should be \[\d+, ?(\d+)/i,
   /(?:token limit|max_seq_len|max_prompt_tokens|tokens allowed)\W{1,3}(\d+)/i,
-  /> (\d+) maximum/,
+  /(?:>|model with) (\d+) maximum/,
   /context limit: \d+ \+ \d+ > (\d+)/,
 ];
 
@@ -28,7 +29,7 @@ const PROMPT = [
   /\b(?:n_prompt_tokens|n_keep|prompt_tokens)\W{1,4}(\d+)/,
   /\b(\d+) (?:in the messages|in your prompt|input tokens|tokens from the input|tokens >)/,
   /(?:request|input|input tokens|token count) \((?=\d+(?: tokens)?\))(\d+)/i,
-  /(?:resulted in|keep the first|context limit:|prompt \(length) (\d+)/,
+  /(?:resulted in|Prompt contains|keep the first|context limit:|prompt \(length) (\d+)/,
 ];
 
 /** OpenRouter gives the sum of prompt and output cap, and splits the prompt's share by kind. */

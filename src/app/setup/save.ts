@@ -76,9 +76,9 @@ export function providerNameFor(source: Omit<Source, "offers">, { providers, aut
     return baseUrl?.replace(/\/+$/, "") === source.baseUrl && api === source.api;
   };
   const isFree = (name: string): boolean => !providers[name] && (!auth[name] || (source.isHosted ?? false));
-  let name = Object.keys(providers).find(isSame);
-  for (let count = 1; !name; count++) name = [count > 1 ? `${source.name}-${count}` : source.name].find(isFree);
-  return name;
+  let name = source.name;
+  for (let count = 2; !isFree(name); count++) name = `${source.name}-${count}`;
+  return Object.keys(providers).find(isSame) ?? name;
 }
 
 function modelChanges(name: string, { source, offer }: Candidate, { providers }: Config): Change[] {

@@ -27,11 +27,13 @@ interface Listed {
   owned_by?: string;
   max_model_len?: number;
   context_length?: number;
+  max_context_length?: number;
   max_input_tokens?: number;
   inputTokenLimit?: number;
   supported_parameters?: string[];
   supportedGenerationMethods?: string[];
   architecture?: { input_modalities?: string[] };
+  capabilities?: { image_input?: { supported?: boolean } } | null;
   thinking?: boolean;
   status?: { value?: string };
 }
@@ -83,10 +85,16 @@ function offerOf(model: Listed): Offer | undefined {
   if (model.supportedGenerationMethods?.includes("generateContent") === false) return undefined;
   return {
     id,
-    window: windowIn(model.max_model_len ?? model.context_length ?? model.max_input_tokens ?? model.inputTokenLimit),
+    window: windowIn(
+      model.max_model_len ??
+        model.context_length ??
+        model.max_context_length ??
+        model.max_input_tokens ??
+        model.inputTokenLimit,
+    ),
     callsTools: model.supported_parameters?.includes("tools"),
     thinks: model.thinking ?? model.supported_parameters?.includes("reasoning"),
-    seesImages: model.architecture?.input_modalities?.includes("image"),
+    seesImages: model.architecture?.input_modalities?.includes("image") ?? model.capabilities?.image_input?.supported,
     isAway: model.status?.value === "unloaded",
     owner: model.owned_by,
   };

@@ -1,4 +1,6 @@
 // Tells which program serves an address, and asks it for the window that is really loaded.
+import { LM_STUDIO } from "../openai-completions/quirks.ts";
+import { trainedWindowIn } from "../ollama/model-info.ts";
 import { type Asking, getJson, isLocked } from "./get.ts";
 import { type Endpoint, listModels, type Offer, windowIn, withKey } from "./listing.ts";
 
@@ -30,10 +32,10 @@ interface OllamaModel {
   remote_host?: string;
 }
 
-interface StudioModel {
+export interface StudioModel {
   key: string;
   type: string;
-  loaded_instances?: { id: string; config?: { context_length?: number } }[];
+  loaded_instances?: { id: string; config?: { context_length?: number; parallel?: number } }[];
   capabilities?: { vision?: boolean; reasoning?: unknown };
 }
 
@@ -46,11 +48,13 @@ const byOwner =
   async (listed) =>
     listed[0]?.owner === owner ? listed : undefined;
 
+/** In router mode, asking about a model would otherwise load it. */
+export const llamaPropsPath = (id: string): string => `props?model=${encodeURIComponent(id)}&autoload=false`;
+
 async function describeLlama(listed: Offer[], ask: Ask): Promise<Offer[] | undefined> {
   if (listed[0]?.owner !== "llamacpp") return undefined;
   const describe = async (offer: Offer): Promise<Offer> => {
-    // In router mode, asking about a model would otherwise load it.
-    const props = await ask<LlamaProps>(`props?model=${encodeURIComponent(offer.id)}&autoload=false`);
+    const props = await ask<LlamaProps>(llamaPropsPath(offer.id));
     return {
       ...offer,
       window: windowIn(props.default_generation_settings?.n_ctx),
@@ -70,12 +74,11 @@ async function describeOllama(_listed: Offer[], ask: Ask): Promise<Offer[] | und
     const shown = await ask<{ capabilities: string[]; model_info: Record<string, unknown> }>("api/show", {
       model: name,
     });
-    const { capabilities: can, model_info: info = {} } = shown;
+    const { capabilities: can, model_info: info } = shown;
     if (can?.includes("completion") === false) return [];
-    const trained = windowIn(info[`${String(info["general.architecture"])}.context_length`]) ?? Infinity;
     const loaded = windowIn(running?.find((model) => model.name === name)?.context_length) ?? 0;
     const [callsTools, thinks, seesImages] = ["tools", "thinking", "vision"].map((skill) => can?.includes(skill));
-    const window = Math.min(trained, Math.max(loaded, OLLAMA_WINDOW));
+    const window = Math.min(trainedWindowIn(info), Math.max(loaded, OLLAMA_WINDOW));
     return [
       {
         id: name,
@@ -110,7 +113,7 @@ const PROGRAMS: Program[] = [
   { name: "llama-cpp", label: "llama.cpp", compat: SELF_HOSTED, describe: describeLlama },
   { name: "vllm", label: "vLLM", compat: SELF_HOSTED, describe: byOwner("vllm") },
   { name: "sglang", label: "SGLang", compat: SELF_HOSTED, describe: byOwner("sglang") },
-  { name: "lm-studio", label: "LM Studio", compat: { emptyReplyMeansOverflow: true }, describe: describeStudio },
+  { name: "lm-studio", label: "LM Studio", compat: LM_STUDIO, describe: describeStudio },
   { name: "ollama", label: "Ollama", describe: describeOllama },
 ];
 
@@ -156,7 +159,7 @@ export function baseUrlOf(address: string): string | undefined {
 const USUAL_ADDRESSES = [9931, 8080, 11434, 1234, 8000, 30000].map((port) => `127.0.0.1:${port}`);
 const PATIENCE_MS = 2000;
 
-export function addressesToProbe(): string[] {
+function addressesToProbe(): string[] {
   const given = process.env.CAIRN_DISCOVER?.match(/[^\s,]+/g) ?? USUAL_ADDRESSES;
   return [...new Set(given.flatMap((address) => (address === "none" ? [] : (baseUrlOf(address) ?? []))))];
 }

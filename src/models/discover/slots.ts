@@ -2,13 +2,9 @@ import type { Access } from "../../api/model.ts";
 import type { Model } from "../../protocol/models.ts";
 import { getJson } from "./get.ts";
 import { withKey } from "./listing.ts";
-import { isNearby, rootOf } from "./servers.ts";
+import { isNearby, llamaPropsPath, rootOf, type StudioModel } from "./servers.ts";
 
 const PATIENCE_MS = 2000;
-
-interface StudioModel {
-  loaded_instances?: { id?: string; config?: { parallel?: number } }[];
-}
 
 /** How many conversations a local server works on at once. Nothing if it is far away or doesn't say. */
 export async function askForSlots(model: Model, access: () => Promise<Access>): Promise<number | undefined> {
@@ -22,7 +18,7 @@ export async function askForSlots(model: Model, access: () => Promise<Access>): 
       )
       .catch(() => ({}));
   const [llama, studio, olderStudio, ollama] = await Promise.all([
-    ask<{ total_slots: number }>(`props?model=${encodeURIComponent(model.id)}&autoload=false`),
+    ask<{ total_slots: number }>(llamaPropsPath(model.id)),
     ask<{ models: StudioModel[] }>("api/v1/models"),
     ask<{ data: unknown[] }>("api/v0/models"),
     ask<{ models: unknown[] }>("api/tags"),

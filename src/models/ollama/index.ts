@@ -7,6 +7,7 @@ import { schemaOf } from "../calls.ts";
 import { post } from "../http.ts";
 import { type ByLevel, type Fields, quirksFrom, samplingOf } from "../options.ts";
 import { turns } from "./messages.ts";
+import { trainedWindowIn } from "./model-info.ts";
 import { ChatDecoder } from "./reply.ts";
 
 interface Quirks {
@@ -76,7 +77,6 @@ export async function* stream(request: ModelRequest, access: Access): ReplyStrea
   }
 }
 
-/** Ollama silently lowers `num_ctx` to this. */
 async function trainedWindow({ model, signal }: ModelRequest, access: Access): Promise<number> {
   const url = new URL(model.baseUrl);
   url.pathname = pathTo("show", url.pathname);
@@ -85,8 +85,7 @@ async function trainedWindow({ model, signal }: ModelRequest, access: Access): P
     let json = "";
     const body = [Buffer.from(JSON.stringify({ model: model.id }))];
     for await (const piece of await post({ url, headers, body, access, signal })) json += piece;
-    const info = (JSON.parse(json) as { model_info: Fields }).model_info;
-    return Number(info[`${String(info["general.architecture"])}.context_length`]) || Infinity;
+    return trainedWindowIn((JSON.parse(json) as { model_info?: Fields }).model_info);
   } catch {
     // The overflow is the news; a gateway may well pass on nothing but the chat.
     signal.throwIfAborted();

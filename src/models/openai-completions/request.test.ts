@@ -138,6 +138,7 @@ test.each<[Partial<Model>, object, object]>([
   [{ baseUrl: "http://model.test:8080" }, { ...kwargs(true), reasoning_effort: "high" }, kwargs(false)],
   [{ baseUrl: "http://model.test:8080", compat: { thinkingFormat: "qwen-chat-template" } }, kwargs(true), kwargs(false)],
   [{ baseUrl: "http://model.test:11434" }, { reasoning_effort: "high" }, { reasoning_effort: "none" }],
+  [{ baseUrl: "http://model.test:1234" }, { reasoning_effort: "high" }, { reasoning_effort: "none" }],
   [{ baseUrl: "http://api.deepseek.com" }, { thinking: { type: "enabled" }, reasoning_effort: "high" }, { thinking: { type: "disabled" } }],
   [{ baseUrl: "http://api.z.ai" }, { thinking: { type: "enabled", clear_thinking: false } }, { thinking: { type: "disabled" } }],
   [{ baseUrl: "http://dashscope-intl.aliyuncs.com" }, { enable_thinking: true }, { enable_thinking: false }],
@@ -148,6 +149,25 @@ test.each<[Partial<Model>, object, object]>([
   const usual = { model: "m", messages: expect.any(Array), max_tokens: 4000, stream: true, stream_options: { include_usage: true } };
   expect(await bodyOf({ reasoning: true, ...fields }, { thinkingLevel: "high" })).toEqual({ ...usual, ...high });
   expect(await bodyOf({ reasoning: true, ...fields })).toEqual({ ...usual, ...off });
+});
+
+// prettier-ignore
+test.each<[string, string, Asked["thinkingLevel"], string | undefined]>([
+  ["model.test:11434", "qwen3:8b", "minimal", "low"],
+  ["model.test:11434", "qwen3.8:27b", "high", "high"],
+  ["model.test:8080", "Qwen3.8-27B-Q4_K_M.gguf", "high", "xhigh"],
+  ["model.test:8080", "Qwen3-8B", "high", "high"],
+  ["api.z.ai", "glm-5.3", "medium", "high"],
+  ["api.z.ai", "glm-4.7", "medium", undefined],
+  ["api.moonshot.cn", "kimi-k3", "off", "low"],
+  ["api.moonshot.cn", "kimi-k2.6", "high", undefined],
+])("%s gets an effort that %s takes for %s", async (host, id, thinkingLevel, effort) => {
+  const body = await bodyOf({ baseUrl: `http://${host}`, id, reasoning: true }, { thinkingLevel });
+  expect(body.reasoning_effort).toBe(effort);
+});
+
+test("Mistral gets no stream_options, which it refuses", async () => {
+  expect(await bodyOf({ baseUrl: "http://api.mistral.ai/v1" })).not.toHaveProperty("stream_options");
 });
 
 test("OpenAI and OpenRouter get their own fields", async () => {

@@ -42,7 +42,7 @@ export function thinkingFields({ model, thinkingLevel, maxTokens }: ModelRequest
     const message = `compat.thinkingFormat "${quirks.thinkingFormat}" in models.json must be one of: ${known}.`;
     throw new ModelError(message, { kind: "refused" });
   }
-  const effort = mapped ?? (enabled ? thinkingLevel : quirks.effortWhenOff);
+  const effort = mapped ?? quirks.efforts[thinkingLevel] ?? (enabled ? thinkingLevel : undefined);
   const budget = enabled ? thinkingBudget(thinkingLevel, maxTokens) : undefined;
   const budgetField =
     quirks.thinkingTokenBudgetField ?? (quirks.supportsThinkingTokenBudget && "thinking_token_budget");

@@ -25,6 +25,7 @@ const quirksOf = quirksFrom<Quirks>(
     [/gpt-5\.\d+(-(mini|nano|luna|sol|terra))?(-[\d-]+)?$/, { efforts: { off: "none", minimal: "low" } }],
     [/gpt-5(-(mini|nano))?(-[\d-]+)?$/, { efforts: { off: "minimal" } }],
     [/gpt-[\d.]+-pro/, { efforts: { off: "medium", minimal: "medium", low: "medium" } }],
+    [/gpt-5-pro/, { efforts: { off: "high", minimal: "high", low: "high", medium: "high" } }],
   ],
   [[/^api\.openai\.com$|\.openai\.azure\.com$/, { promptCacheKeyMode: "enabled" }]],
 );
