@@ -1,6 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import type { Static, TSchema } from "typebox";
-import { encodingOf, UTF8 } from "../api/encoding.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import { mismatchOf } from "../protocol/schema.ts";
 
@@ -21,8 +21,10 @@ export async function readTextFile(path: string): Promise<string | undefined> {
 }
 
 export async function decoded(bytes: Buffer): Promise<string> {
-  const encoding = (await encodingOf(bytes)) ?? UTF8;
-  return encoding.decode(bytes).replace(/^\ufeff/, "");
+  // ASCII saved as UTF-16 is valid UTF-8 too.
+  const isPlain = isUtf8(bytes) && !bytes.includes(0);
+  const encoding = isPlain ? undefined : await (await import("../api/encoding.ts")).encodingOf(bytes);
+  return (encoding?.decode(bytes) ?? bytes.toString()).replace(/^\ufeff/, "");
 }
 
 /** Reads JSON as people write it, with comments and trailing commas. A fault names its file and line. */
