@@ -195,7 +195,10 @@ test("a summary that a tool or a hook supplies costs no request", async () => {
     [say("One."), call("sum", { summary: "By the tool." }), say("Two.")],
     (cairn) => {
       cairn.hook("summarize", () => "By the hook.");
-      const execute = async ({ summary }: { summary: string }) => (cairn.session.compact(summary), textResult("ok"));
+      const execute = async ({ summary }: { summary: string }) => (
+        await cairn.session.compact({ summary }),
+        textResult("ok")
+      );
       cairn.addTool({ name: "sum", description: "", parameters: ANY, execute });
     },
   );

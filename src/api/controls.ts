@@ -1,6 +1,6 @@
 import type { SlashCommandInfo } from "../protocol/commands.ts";
 import type { Entry, Lane } from "../protocol/entries.ts";
-import type { AgentEvent, CompactionResult, EventOf } from "../protocol/events.ts";
+import type { AgentEvent, EventOf } from "../protocol/events.ts";
 import type { CustomMessage, ImageBlock } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/models.ts";
 import type { ToolDefinition } from "./model.ts";
@@ -11,8 +11,17 @@ export interface Post {
   images?: ImageBlock[];
   /** Whether a template or a skill that the text starts with is filled in. A command is never run. */
   expands?: boolean;
-  /** Logs it under a type of the extension's own. Without this it is a prompt, which the `input` hooks see. */
+  /** Whether the `input` hooks see it. */
+  isPrompt?: boolean;
+  /** Logs it under a type of the extension's own. */
   custom?: Pick<CustomMessage, "customType" | "display" | "details">;
+}
+
+export interface CompactionWish {
+  /** Written already, so that no request is needed. */
+  summary?: string;
+  /** What the summary is to dwell on. */
+  focus?: string;
 }
 
 /** What the user can do to a session, an extension can too. */
@@ -25,16 +34,19 @@ export interface SessionControls {
   label(entryId: string, label?: string): void;
   /** That of the latest request, or of the one about to be sent. */
   systemPrompt(): string;
-  /** Starts a run, or waits in `lane`. An `aside` starts none, and during one it waits for the end. */
-  post(message: Post, lane?: Lane | "aside"): void;
+  /** Starts a run, or waits in `lane`, by default as a follow-up. An `aside` starts none, and during one it waits for the end. */
+  send(message: string | Post, lane?: Lane | "aside"): void;
   /** How many messages wait in the lanes. */
   queued(): number;
   /** That of the run under way. */
   signal(): AbortSignal | undefined;
   abort(): Promise<void>;
   whenIdle(): Promise<void>;
-  /** Rejects during a run, where `compact` is the way. */
-  compactNow(focus?: string): Promise<CompactionResult>;
+  /**
+   * Compacts now, or rejects if there is nothing to compact. During a run it resolves at once, and the compaction comes
+   * before the next request. `compaction_end` has the result.
+   */
+  compact(wish?: CompactionWish): Promise<void>;
   models(): readonly Model[];
   setModel(model: Model): void;
   thinkingLevel(): ThinkingLevel;

@@ -1,6 +1,6 @@
 import type { Connection } from "../protocol/connection.ts";
 import type { Dialog, DialogAnswer, Display } from "../protocol/dialogs.ts";
-import type { Entry, Lane, Notice } from "../protocol/entries.ts";
+import type { Entry, Notice } from "../protocol/entries.ts";
 import type { AgentEvent, ContextUsage, EventOf } from "../protocol/events.ts";
 import type { Arguments, AssistantMessage, CallOutcome } from "../protocol/messages.ts";
 import type { Model } from "../protocol/models.ts";
@@ -35,10 +35,7 @@ export interface Session extends SessionControls {
   offers(tool: string): boolean;
   /** Logs state of the extension's own. The model never sees it. */
   record(customType: string, data: unknown): void;
-  /** Queues text for the model, and starts a run if there is none. It never counts as the user's words. */
-  send(text: string, lane?: Lane): void;
-  /** Compacts before the next request. Given a summary, it costs no request. */
-  compact(summary?: string, focus?: string): void;
+
   /** Reads settings, extensions and resources again, once no run is under way. Every extension is then set up anew. */
   reload(): void;
   /** Settles the run after the current step, or `atOnce` by aborting it. Calls that have not started are skipped. */

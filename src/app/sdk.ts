@@ -1,4 +1,5 @@
 export type * from "../api/checkpoints.ts";
+export type * from "../api/controls.ts";
 export type * from "../api/environment.ts";
 export type * from "../api/extension.ts";
 export type * from "../api/files.ts";

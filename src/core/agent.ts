@@ -1,4 +1,4 @@
-import type { Post } from "../api/controls.ts";
+import type { CompactionWish, Post } from "../api/controls.ts";
 import type { Completion, Passage } from "../api/hooks.ts";
 import { lazy } from "../api/lazy.ts";
 import type { Disposition } from "../protocol/commands.ts";
@@ -90,10 +90,10 @@ export class Agent {
     return accepted;
   }
 
-  async post(post: Post, lane: Lane | "aside" | undefined): Promise<void> {
-    const { text: message, images, custom, expands } = post;
+  async post(post: Post, lane: Lane | "aside"): Promise<void> {
+    const { text: message, images, ...how } = post;
     if (lane === "aside") this.tell(postedMessageOf(this.kernel, post));
-    else await this.submit({ message, images }, { lane, origin: "extension", isPrompt: !custom, custom, expands });
+    else await this.submit({ message, images }, { ...how, lane, origin: "extension" });
   }
 
   /** Resolves when every input given so far has been accepted or refused. */
@@ -124,11 +124,11 @@ export class Agent {
     }
   }
 
-  async compact(focus?: string): Promise<CompactionResult> {
+  async compact(wish: CompactionWish): Promise<CompactionResult> {
     const { kernel } = this;
     this.refuseUnlessIdle("compact");
     if (kernel.conversation.messages.length < 2) throw new UsageError("There is nothing to compact yet.");
-    if (focus === undefined && kernel.log.branch.at(-1)?.type === "compaction")
+    if ((wish.focus ?? wish.summary) === undefined && kernel.log.branch.at(-1)?.type === "compaction")
       throw new UsageError("Already compacted: nothing has been added since.");
     const controller = new AbortController();
     const compacted = (async () => {
@@ -136,7 +136,7 @@ export class Agent {
       await kernel.refreshPrefix();
       recover(kernel);
       kernel.logPrefix();
-      return compact(kernel, { reason: "manual", focus, signal: controller.signal });
+      return compact(kernel, { ...wish, reason: "manual", signal: controller.signal });
     })().finally(() => this.becomeIdle());
     this.activity = { abort: () => controller.abort(), ended: compacted.catch(() => {}) };
     const result = await compacted;

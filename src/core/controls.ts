@@ -16,12 +16,18 @@ export function controlsFor(agent: Agent, owner: string): SessionControls {
         entry: kernel.append({ type: "label", targetId: log.entry(entryId).id, label }),
       }),
     systemPrompt: () => prefix.system,
-    post: (message, lane) => void registry.attempt(owner, "post", () => agent.post(message, lane)),
+    send: (message, lane = "followUp") =>
+      void registry.attempt(owner, "send", () =>
+        agent.post(typeof message === "string" ? { text: message } : message, lane),
+      ),
     queued: () => kernel.inbox.size,
     signal: () => agent.signal,
     abort: () => agent.abort(),
     whenIdle: () => agent.waitForIdle(),
-    compactNow: (focus) => agent.compact(focus),
+    async compact(wish = {}) {
+      if (agent.isIdle) await agent.compact(wish);
+      else kernel.wantedCompaction = wish;
+    },
     models: () => kernel.models.list(),
     setModel: (model) => agent.setModel(model),
     thinkingLevel: () => kernel.thinkingLevel,

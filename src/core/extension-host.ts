@@ -33,9 +33,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
     offers: (tool) => kernel.prefix.tools.some(({ name }) => name === tool),
     record: (customType, data) =>
       bus.emit({ type: "entry_appended", entry: kernel.append({ type: "custom", customType, data }) }),
-    send: (message, lane = "followUp") =>
-      void registry.attempt(owner, "send", () => agent.submit({ message }, { lane, origin: "extension" })),
-    compact: (summary, focus) => void (kernel.wantedCompaction = { summary, focus }),
+
     reload: () => agent.reload(),
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
     runTool: ({ name, args }, { by, signal, tool }) =>

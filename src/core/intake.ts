@@ -6,14 +6,11 @@ import type { Kernel } from "./kernel.ts";
 import { expanded } from "./resources.ts";
 import { type Input, postedMessageOf, userMessageOf } from "./user-message.ts";
 
-export interface Submission {
+/** What the user typed is by default a prompt, and expands. */
+export interface Submission extends Pick<Post, "isPrompt" | "expands" | "custom"> {
   lane?: Lane;
   onlyQueue?: boolean;
   origin?: Origin;
-  /** Whether the `input` hooks see it. By default they see the user's. */
-  isPrompt?: boolean;
-  custom?: Post["custom"];
-  expands?: boolean;
 }
 
 /** An input that the hooks have seen, with its template filled in. */

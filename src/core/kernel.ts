@@ -1,3 +1,4 @@
+import type { CompactionWish } from "../api/controls.ts";
 import type { Environment } from "../api/environment.ts";
 import type { Models } from "../api/model.ts";
 import type { Room } from "../api/room.ts";
@@ -50,7 +51,7 @@ export class Kernel {
   choice: KernelParts["model"];
   thinkingLevel: ThinkingLevel;
   /** A compaction that an extension has asked for. */
-  wantedCompaction: { summary?: string; focus?: string } | undefined;
+  wantedCompaction: CompactionWish | undefined;
   /** Whoever assembles a session that may have children replaces this. */
   subagents = (): Promise<Subagents> => Promise.reject(new UsageError("A subagent can't start a subagent."));
   isCompacting = false;

@@ -24,7 +24,7 @@ export const RUN_COMMANDS = {
   },
   set_steering_mode: ({ agent }, { mode }) => void (agent.kernel.inbox.modes.steer = mode),
   set_follow_up_mode: ({ agent }, { mode }) => void (agent.kernel.inbox.modes.followUp = mode),
-  compact: ({ agent }, { customInstructions }) => agent.compact(customInstructions),
+  compact: ({ agent }, { customInstructions }) => agent.compact({ focus: customInstructions }),
   set_auto_compaction: ({ agent }, { enabled }) => void (agent.kernel.autoCompaction = enabled),
   set_auto_retry: ({ agent }, { enabled }) => void (agent.kernel.autoRetry = enabled),
   abort_retry: ({ agent }) => agent.abortRetry(),

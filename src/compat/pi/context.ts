@@ -62,8 +62,7 @@ function compactorOf(cairn: Cairn): (options?: CompactOptions) => void {
   });
   return (options = {}) => {
     waiting.push(options);
-    if (!session.isIdle) return session.compact(undefined, options.customInstructions);
-    session.compactNow(options.customInstructions).catch((error: unknown) => {
+    session.compact({ focus: options.customInstructions }).catch((error: unknown) => {
       // One that was refused never started, so no event ends it.
       if (waiting.includes(options)) waiting.splice(waiting.indexOf(options), 1)[0]!.onError?.(error);
     });

@@ -24,7 +24,7 @@ export function sendersOf(link: Link, runOwnCommand: (name: string, args: string
       // It only carries details for a renderer, and a server may refuse a message with nothing in it.
       if (!post.text.trim() && !post.images && !triggerTurn) record(post.custom!.customType, post.custom!.details);
       else if (deliverAs === "nextTurn") keepForNextRun(post);
-      else session.post(post, (triggerTurn ?? session.signal()) ? deliverAs : "aside");
+      else session.send(post, (triggerTurn ?? session.signal()) ? deliverAs : "aside");
     },
     sendUserMessage(content: string | Content[], { deliverAs, expandPromptTemplates }: Delivery = {}) {
       const { session } = link.cairn;
@@ -34,7 +34,10 @@ export function sendersOf(link: Link, runOwnCommand: (name: string, args: string
       // Commands such as /permissions carry the user's authority.
       if (session.slashCommands().some((command) => command.name === name && command.source === "extension"))
         throw link.unsupported(`running /${name}, which is not the extension's own, through pi.sendUserMessage`);
-      session.post({ ...post, expands: expandPromptTemplates }, deliverAs === "steer" ? "steer" : "followUp");
+      session.send(
+        { ...post, isPrompt: true, expands: expandPromptTemplates },
+        deliverAs === "steer" ? "steer" : "followUp",
+      );
     },
   };
 }

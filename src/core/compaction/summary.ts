@@ -1,3 +1,4 @@
+import type { CompactionWish } from "../../api/controls.ts";
 import type { ModelMessage } from "../../api/model.ts";
 import { tagged } from "../../api/notes.ts";
 import { headOf, type Room, shrunk, tailOf } from "../../api/room.ts";
@@ -10,13 +11,9 @@ import { requestReply } from "../reply.ts";
 import { Retries } from "../retry.ts";
 import { digestOf } from "./transcript.ts";
 
-export interface SummaryOrder {
+export interface SummaryOrder extends CompactionWish {
   reason: CompactionReason;
   signal: AbortSignal;
-  /** Written already, so that no request is needed. */
-  summary?: string;
-  /** What the user wants the summary to dwell on. */
-  focus?: string;
 }
 
 export interface Summary {

@@ -29,7 +29,7 @@ export function compaction(): Extension {
         async execute({ summary }) {
           if (summary.trim() === "")
             throw new Error("Give a summary: what is done, what you found, and the next step.");
-          session.compact(summary);
+          await session.compact({ summary });
           return textResult("Compacted. Now go on with the user's request.");
         },
       });
