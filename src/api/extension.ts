@@ -16,8 +16,10 @@ import type { Room } from "./room.ts";
 import type { Subagents } from "./subagents.ts";
 import type { Action, Tool, ToolResult, ToolServer } from "./tool.ts";
 
-/** `print` and `json` end with their last run, and have nobody to ask. */
 export type Mode = "print" | "json" | "rpc" | "sdk" | "tui" | "acp";
+
+/** Whether the process ends with its last run, and has nobody to ask. */
+export const isOneShot = (mode: Mode): boolean => mode === "print" || mode === "json";
 
 export interface Session extends SessionControls {
   readonly id: string;

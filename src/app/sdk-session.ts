@@ -1,14 +1,12 @@
 import type { AnswerTo, CommandOf, Disposition } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
-import type { DialogAnswer } from "../protocol/dialogs.ts";
+import { type DialogAnswer, isDialog } from "../protocol/dialogs.ts";
 import type { EventOf, NumberedEvent } from "../protocol/events.ts";
 import type { Message } from "../protocol/messages.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import { QUERIES } from "./commands/queries.ts";
 import type { Options } from "./options.ts";
 import { launchOf, Workspace } from "./workspace.ts";
-
-const DIALOG_METHODS = new Set(["select", "confirm", "input", "editor"]);
 
 export interface SessionOptions extends Options {
   /** Answers dialogs. Without it there is nobody to ask, and each is dismissed. */
@@ -61,7 +59,7 @@ export async function createAgentSession({ onDialog, ...options }: SessionOption
   }
 
   workspace.subscribe((event) => {
-    if (event.type === "extension_ui_request" && DIALOG_METHODS.has(event.method)) void answer(event);
+    if (event.type === "extension_ui_request" && isDialog(event)) void answer(event);
   });
   await workspace.ready.catch(async (error: unknown) => {
     await workspace.close();

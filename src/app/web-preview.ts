@@ -11,7 +11,7 @@ import { Store } from "../features/tasks/state.ts";
 import { latestChanges } from "../features/undo/panel.ts";
 import { createModels } from "../models/catalog.ts";
 import type { Entry } from "../protocol/entries.ts";
-import type { SessionRecord } from "../protocol/events.ts";
+import { contextUsageOf, type SessionRecord } from "../protocol/events.ts";
 import type { Preview } from "../protocol/page.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { projectJournal } from "../system/journal.ts";
@@ -33,8 +33,7 @@ async function modelOf(launch: Launch, settings: Settings, branch: Entry[]): Pro
   // Without the server's count, or its window, the meter would be a guess.
   const isUnsized = configured.some((entry) => entry.model === model && entry.isWindowAssumed);
   if (isUnsized || !conversation.count) return { model, thinkingLevel };
-  const [tokens, { contextWindow }] = [new Meter().size(conversation), model];
-  return { model, thinkingLevel, context: { tokens, contextWindow, percent: (100 * tokens) / contextWindow } };
+  return { model, thinkingLevel, context: contextUsageOf(new Meter().size(conversation), model) };
 }
 
 async function panelsFor(home: string, { id, cwd, file }: SessionRecord): Promise<Preview["panels"]> {

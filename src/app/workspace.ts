@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { isOneShot } from "../api/extension.ts";
 import type { Passage } from "../api/hooks.ts";
 import { cairnHome, expandTilde } from "../config/home.ts";
 import { loadSettings } from "../config/settings.ts";
@@ -70,7 +71,7 @@ export class Workspace implements Connection {
     this.bus = bus;
     this.dialogs = new Dialogs(bus, launch.interactive);
     this.current = first;
-    if (launch.mode !== "print" && launch.mode !== "json") this.view = viewOf(this.agent.record(), 0);
+    if (!isOneShot(launch.mode)) this.view = viewOf(this.agent.record(), 0);
     bus.subscribe((event) => {
       this.seq = event.seq;
       if (this.view) reduce(this.view, event);

@@ -5,7 +5,7 @@ import type { Room } from "../api/room.ts";
 import type { Subagents } from "../api/subagents.ts";
 import type { Tool } from "../api/tool.ts";
 import { type Entry, type EntryBody, entryFor, type Notice } from "../protocol/entries.ts";
-import type { ContextUsage } from "../protocol/events.ts";
+import { type ContextUsage, contextUsageOf } from "../protocol/events.ts";
 import { callsOf, type Message } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
@@ -111,8 +111,7 @@ export class Kernel {
   }
 
   contextUsage(): ContextUsage {
-    const [tokens, { contextWindow }] = [this.size, this.model];
-    return { tokens, contextWindow, percent: (100 * tokens) / contextWindow };
+    return contextUsageOf(this.size, this.model);
   }
 
   /** Brings the system prompt and the tools up to date. */

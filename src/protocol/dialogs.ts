@@ -20,6 +20,9 @@ export type Display =
   /** Asks the host to end, as if the user had left. */
   | { method: "quit" };
 
+export const isDialog = (request: Dialog | Display): request is Dialog =>
+  ["select", "confirm", "input", "editor"].includes(request.method);
+
 /** How the terminal is drawn. A key that is left out stays as it is, and `null` brings its default back. */
 export interface Look {
   workingMessage?: string | null;

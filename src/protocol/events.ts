@@ -48,6 +48,10 @@ export interface ContextUsage {
   percent: number;
 }
 
+export function contextUsageOf(tokens: number, { contextWindow }: Model): ContextUsage {
+  return { tokens, contextWindow, percent: (100 * tokens) / contextWindow };
+}
+
 /** Everything about a session that outlives its process: what a screen starts from. */
 export interface SessionRecord {
   id: string;

@@ -54,7 +54,6 @@ export const SETTINGS_SCHEMA = Type.Object({
   checkTimeoutSeconds: amount,
   notifyCommand: text,
   theme: text,
-  themes: texts,
   tuiMode: Type.Optional(Type.Enum(["fullscreen", "regular"])),
   hideThinkingBlock: flag,
   externalEditor: text,

@@ -49,6 +49,11 @@ export interface SubagentEnd {
   durationMs: number;
 }
 
+/** It came to its own end. Nothing has checked its work. */
+export function hasReported({ outcome }: SubagentEnd): boolean {
+  return outcome.status === "completed" && outcome.verdict === "unchecked";
+}
+
 /** A subagent on screen, as of its latest start. It is at work until it has an `end`, unless it `isCutOff`. */
 export interface Subagent extends SubagentStart {
   end?: SubagentEnd;
@@ -59,11 +64,6 @@ export interface Subagent extends SubagentStart {
   /** Its whole transcript. Absent for one that last worked in an earlier process: `get_subagent` reads it from its log. */
   view?: View;
 }
-
-/** What a client can send. `get_subagent` answers with a `Subagent` that has its view. */
-export type SubagentRequest =
-  | { type: "get_subagent" | "stop_subagent"; subagentId: string }
-  | { type: "steer_subagent"; subagentId: string; message: string };
 
 /** The `customType` of the entries in the parent's log, whose data is a start or an end. */
 export const SUBAGENT_STARTED = "cairn:subagent-start";

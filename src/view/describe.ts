@@ -3,9 +3,9 @@ import type { Notice } from "../protocol/entries.ts";
 import type { Arguments } from "../protocol/messages.ts";
 import type { Outcome, Verdict } from "../protocol/outcome.ts";
 import type { Tone } from "../protocol/panels.ts";
-import type { Subagent } from "../protocol/subagents.ts";
+import { hasReported, type Subagent } from "../protocol/subagents.ts";
 import type { Activity, CallState, Phase } from "../protocol/view.ts";
-import { hasReported, isInLine } from "./subagents.ts";
+import { isInLine } from "./subagents.ts";
 
 export interface Label {
   text: string;

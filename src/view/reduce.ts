@@ -1,6 +1,13 @@
 // The one reducer. It runs on every event in every mode, so it updates the view in place and never walks the transcript.
 import { type Entry, markOf, messageIn, type Notice, usageIn } from "../protocol/entries.ts";
-import type { AgentEvent, CompactionResult, NumberedEvent, ReplyUpdate, SessionRecord } from "../protocol/events.ts";
+import {
+  type AgentEvent,
+  type CompactionResult,
+  contextUsageOf,
+  type NumberedEvent,
+  type ReplyUpdate,
+  type SessionRecord,
+} from "../protocol/events.ts";
 import { emptyUsage } from "../protocol/messages.ts";
 import type { Outcome } from "../protocol/outcome.ts";
 import type { Activity, CallState, DraftBlock, Phase, View } from "../protocol/view.ts";
@@ -260,9 +267,7 @@ function addCompaction(
 }
 
 function measureContext(view: View, tokens: number | undefined): void {
-  const contextWindow = view.model?.contextWindow;
-  if (contextWindow && tokens !== undefined)
-    view.context = { tokens, contextWindow, percent: (100 * tokens) / contextWindow };
+  if (view.model?.contextWindow && tokens !== undefined) view.context = contextUsageOf(tokens, view.model);
 }
 
 function addNotice(view: View, id: string, { level, text }: Notice): void {

@@ -23,11 +23,6 @@ export function isAtWork({ end, isCutOff }: Subagent): boolean {
   return !end && !isCutOff;
 }
 
-/** It came to its own end. Nothing has checked its work. */
-export function hasReported({ outcome }: SubagentEnd): boolean {
-  return outcome.status === "completed" && outcome.verdict === "unchecked";
-}
-
 /** Whether a subagent is waiting for a slot at its server. */
 export function isInLine({ statuses }: View): boolean {
   return statuses.some(({ key }) => key === SLOT_STATUS);

@@ -1,4 +1,4 @@
-import type { Cairn } from "../../api/extension.ts";
+import { type Cairn, isOneShot } from "../../api/extension.ts";
 import type { Call } from "../../api/hooks.ts";
 import { describeJob } from "../../api/jobs.ts";
 import type { Job } from "../../api/shell.ts";
@@ -85,7 +85,7 @@ export class Watcher {
   private async wake(): Promise<void> {
     const { session, mode } = this.cairn;
     const ends = await Promise.all([...this.untold].filter((job) => !job.running).map((job) => job.ended));
-    if (mode === "print" || mode === "json" || !ends.some(({ exitCode }) => exitCode !== undefined)) return;
+    if (isOneShot(mode) || !ends.some(({ exitCode }) => exitCode !== undefined)) return;
     if (this.isClosed || !this.mayWake || !session.isIdle) return;
     // The output is for the brief to carry, where it can't be taken for a request.
     this.mayWake = false;

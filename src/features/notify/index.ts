@@ -1,4 +1,5 @@
 import type { Extension } from "../../api/extension.ts";
+import { isDialog } from "../../protocol/dialogs.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 
 /** Runs a command of the user's outside the sandbox. It rejects if that fails. */
@@ -7,7 +8,6 @@ export type HostCommand = (
   given: { cwd: string; env: Record<string, string>; input: string },
 ) => Promise<void>;
 
-const QUESTIONS = new Set(["select", "confirm", "input", "editor"]);
 /** An environment variable has a limit, and can't hold NUL. Standard input has the whole text. */
 const forEnvironment = (text: string): string => text.replaceAll("\0", "").slice(0, 2000);
 
@@ -51,7 +51,7 @@ export function notify(runOnHost: HostCommand): Extension {
         tell({ event: verdict === "blocked" ? "blocked" : "settled", message, status, verdict, report });
       });
       cairn.on("extension_ui_request", (request) => {
-        if (QUESTIONS.has(request.method) && "title" in request) tell({ event: "approval", message: request.title });
+        if (isDialog(request)) tell({ event: "approval", message: request.title });
       });
       cairn.onClose(async () => {
         await Promise.all(running);

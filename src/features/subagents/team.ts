@@ -3,7 +3,7 @@ import type { Note } from "../../api/notes.ts";
 import type { Subagents } from "../../api/subagents.ts";
 import { textResult, type ToolContext, type ToolResult } from "../../api/tool.ts";
 import { messageOf } from "../../protocol/outcome.ts";
-import type { SubagentEnd } from "../../protocol/subagents.ts";
+import { hasReported, type SubagentEnd } from "../../protocol/subagents.ts";
 import { noteOn, ROLE } from "./words.ts";
 
 export interface AgentArguments {
@@ -49,8 +49,11 @@ export class Team {
     }
     unawaited.delete(ended);
     const end = await subagents.giveWay(ended);
-    const isError = end.outcome.status !== "completed" || end.outcome.verdict !== "unchecked";
-    return textResult(end.report || NO_REPORT, { isError, notes: [noteOn(end)], details: { subagentId: id } });
+    return textResult(end.report || NO_REPORT, {
+      isError: !hasReported(end),
+      notes: [noteOn(end)],
+      details: { subagentId: id },
+    });
   }
 
   /** The model wants to stop. If a report is still to come, waits for that, or for the user's word. */

@@ -1,7 +1,7 @@
 // What subagents and their parents are told.
 import { clipped } from "../../api/clipped.ts";
 import type { Note } from "../../api/notes.ts";
-import type { SubagentEnd } from "../../protocol/subagents.ts";
+import { hasReported, type SubagentEnd } from "../../protocol/subagents.ts";
 
 export const ROLE =
   "You are a subagent. Another agent gave you this task, and sees only your last message. " +
@@ -19,8 +19,9 @@ function listed(items: string[], most: number): string {
   return items.slice(-most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
-function ending({ id, outcome }: SubagentEnd): string {
-  if (outcome.status === "completed" && outcome.verdict === "unchecked") return `Subagent ${id} has reported.`;
+function ending(end: SubagentEnd): string {
+  const { id, outcome } = end;
+  if (hasReported(end)) return `Subagent ${id} has reported.`;
   const reason = clipped(outcome.reason ?? "", MOST_TYPED_CHARACTERS);
   return `Subagent ${id} did not finish. ${reason} It can go on from there, given id "${id}".`;
 }

@@ -1,4 +1,4 @@
-import type { Extension } from "../../api/extension.ts";
+import { type Extension, isOneShot } from "../../api/extension.ts";
 import { lazy } from "../../api/lazy.ts";
 import { Type } from "../../protocol/type.ts";
 
@@ -57,8 +57,7 @@ export function undo(): Extension {
       function hasReplied(): boolean {
         return session.entries().some((entry) => entry.type === "message" && entry.message.role === "assistant");
       }
-      if (cairn.mode !== "print" && cairn.mode !== "json" && hasReplied())
-        void runs().then((loaded) => loaded.showChanges());
+      if (!isOneShot(cairn.mode) && hasReplied()) void runs().then((loaded) => loaded.showChanges());
     },
   };
 }

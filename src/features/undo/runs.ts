@@ -1,5 +1,5 @@
 import type { Checkpoint, Span } from "../../api/checkpoints.ts";
-import type { Cairn } from "../../api/extension.ts";
+import { type Cairn, isOneShot } from "../../api/extension.ts";
 import type { Action } from "../../api/tool.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 
@@ -18,7 +18,6 @@ export interface Runs {
 
 export function watchRuns(cairn: Cairn): Runs {
   const { session, env, ui, mode } = cairn;
-  const isOneShot = mode === "print" || mode === "json";
   const warned = new Set<string>();
   let current: Promise<Checkpoint | undefined> | undefined;
   let closing: Promise<void> = Promise.resolve();
@@ -61,7 +60,7 @@ export function watchRuns(cairn: Cairn): Runs {
   }
 
   async function publish(): Promise<void> {
-    if (!isOneShot) await (await import("./panel.ts")).publishChanges(cairn);
+    if (!isOneShot(mode)) await (await import("./panel.ts")).publishChanges(cairn);
   }
 
   // While the model writes its reply, the run writes no files, unless it has left something running.
@@ -85,7 +84,7 @@ export function watchRuns(cairn: Cairn): Runs {
     if (jobs.length === 0) spans.push([Date.now(), Infinity]);
     inTurn(async () => {
       // A one-shot run's jobs end with it, and what they write until then is the run's.
-      if (isOneShot) await Promise.all(jobs.map((job) => job.stop()));
+      if (isOneShot(mode)) await Promise.all(jobs.map((job) => job.stop()));
       if (await (await taken)?.close(spans)) await publish();
     });
   });

@@ -1,5 +1,6 @@
 import type { NumberedEvent } from "../../protocol/events.ts";
 import type { Tone } from "../../protocol/panels.ts";
+import { hasReported } from "../../protocol/subagents.ts";
 import type { Item, View } from "../../protocol/view.ts";
 import {
   CALL_STATES,
@@ -10,7 +11,7 @@ import {
   type Label,
 } from "../../view/describe.ts";
 import { reduce } from "../../view/reduce.ts";
-import { hasReported, isAtWork, runningCall, subagentIn } from "../../view/subagents.ts";
+import { isAtWork, runningCall, subagentIn } from "../../view/subagents.ts";
 import { terminalLine, terminalText } from "../../view/terminal-text.ts";
 
 const FRAME_MS = 125;

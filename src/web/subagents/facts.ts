@@ -1,9 +1,9 @@
 // What the page says of a subagent, wherever it shows one.
 import { promptTokens } from "../../protocol/messages.ts";
 import type { Tone } from "../../protocol/panels.ts";
-import type { Subagent } from "../../protocol/subagents.ts";
+import { hasReported, type Subagent } from "../../protocol/subagents.ts";
 import { describeCall, describeDuration } from "../../view/describe.ts";
-import { hasReported, isAtWork, isInLine, runningCall } from "../../view/subagents.ts";
+import { isAtWork, isInLine, runningCall } from "../../view/subagents.ts";
 import { t, tokenCount } from "../i18n/index.ts";
 import { ACTIVITIES, type Label, labelOf, STANDINGS, toolName } from "../i18n/labels.ts";
 
