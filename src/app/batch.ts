@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadSettings } from "../config/settings.ts";
 import { SessionLog } from "../core/log/session-log.ts";
-import { markOf } from "../protocol/entries.ts";
+import { lastRunMark, markOf } from "../protocol/entries.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
 import { hashOf } from "../system/hash.ts";
 import { claim } from "../system/lock.ts";
@@ -48,7 +48,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const { branch } = new SessionLog(MEMORY_STORE, header, entries, "stored");
   if (!branch.some((entry) => entry.type === "message" && entry.message.role === "user")) return serve(launch, words);
 
-  const last = branch.findLast((entry) => markOf(entry, "cairn:accepted") ?? markOf(entry, "cairn:settled"));
+  const last = lastRunMark(branch);
   const outcome = last && markOf(last, "cairn:settled");
   if (!outcome || exitCodeOf(outcome) !== 0)
     return (await SUBCOMMANDS.resume!.load()).run({ ...invocation, launch, words: [] });

@@ -10,11 +10,7 @@ export function controlsFor(agent: Agent, owner: string): SessionControls {
     name: () => log.name,
     rename: (name) => agent.setName(name),
     allEntries: () => log.entries,
-    label: (entryId, label) =>
-      kernel.bus.emit({
-        type: "entry_appended",
-        entry: kernel.append({ type: "label", targetId: log.entry(entryId).id, label }),
-      }),
+    label: (entryId, label) => kernel.appendAloud({ type: "label", targetId: log.entry(entryId).id, label }),
     systemPrompt: () => prefix.system,
     send: (message, lane = "followUp") =>
       void registry.attempt(owner, "send", () =>

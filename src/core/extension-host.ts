@@ -15,7 +15,7 @@ import { resourcesFor } from "./resources.ts";
 
 function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
   const { kernel } = agent;
-  const { log, bus, models, registry } = kernel;
+  const { log, models } = kernel;
   return {
     ...controlsFor(agent, owner),
     id: log.header.id,
@@ -31,8 +31,7 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
     userWords: () => typedWords(log.branch),
     contextUsage: () => kernel.modelIfAny && { ...kernel.contextUsage(), trigger: kernel.budget.trigger },
     offers: (tool) => kernel.prefix.tools.some(({ name }) => name === tool),
-    record: (customType, data) =>
-      bus.emit({ type: "entry_appended", entry: kernel.append({ type: "custom", customType, data }) }),
+    record: (customType, data) => kernel.appendAloud({ type: "custom", customType, data }),
 
     reload: () => agent.reload(),
     stop: (completion, options) => agent.stop(completion, options?.atOnce),
@@ -60,14 +59,13 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
         sessionId: `${log.header.id}-${owner}`,
         signal,
       });
-      const entry = kernel.append({
+      kernel.appendAloud({
         type: "usage",
         kind: owner,
         provider: model.provider,
         model: model.id,
         usage: message.usage,
       });
-      bus.emit({ type: "entry_appended", entry });
       return message;
     },
   };

@@ -4,7 +4,7 @@ import type { Models } from "../api/model.ts";
 import type { Room } from "../api/room.ts";
 import type { Subagents } from "../api/subagents.ts";
 import type { Tool } from "../api/tool.ts";
-import { type Entry, type EntryBody, entryFor, type Notice } from "../protocol/entries.ts";
+import { type Entry, type EntryBody, entryFor, type Marks, type Notice } from "../protocol/entries.ts";
 import { type ContextUsage, contextUsageOf } from "../protocol/events.ts";
 import { callsOf, type Message } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/models.ts";
@@ -123,7 +123,7 @@ export class Kernel {
   /** Logs a reset if the next request will not extend the last one. */
   logPrefix(): void {
     const reset = this.prefix.takeReset();
-    if (reset) this.append({ type: "custom", customType: "cairn:reset", data: reset });
+    if (reset) this.mark("cairn:reset", reset);
   }
 
   append(body: EntryBody | ((id: string) => EntryBody)): Entry {
@@ -131,6 +131,15 @@ export class Kernel {
     if (entry.type === "compaction") this.conversation = new Conversation(this.log.branch);
     else this.conversation.add(entry);
     return entry;
+  }
+
+  mark<Kind extends keyof Marks>(kind: Kind, data: Marks[Kind]): Entry {
+    return this.append({ type: "custom", customType: kind, data });
+  }
+
+  /** Logs and announces an entry that has no event of its own. */
+  appendAloud(body: EntryBody): void {
+    this.bus.emit({ type: "entry_appended", entry: this.append(body) });
   }
 
   /** Logs a whole message, and then announces it. */

@@ -1,4 +1,4 @@
-import { type Entry, markOf } from "../protocol/entries.ts";
+import { type Entry, lastRunMark, markOf } from "../protocol/entries.ts";
 import { resultFor, UNKNOWN_OUTCOME } from "./context/conversation.ts";
 import type { Kernel } from "./kernel.ts";
 
@@ -20,7 +20,7 @@ export function closeOpenCalls(kernel: Kernel): void {
 
 /** Whether the branch ends inside a run. */
 function isUnsettled(branch: readonly Entry[]): boolean {
-  const last = branch.findLast((entry) => markOf(entry, "cairn:accepted") ?? markOf(entry, "cairn:settled"));
+  const last = lastRunMark(branch);
   return last !== undefined && markOf(last, "cairn:accepted") !== undefined;
 }
 
@@ -28,7 +28,6 @@ function isUnsettled(branch: readonly Entry[]): boolean {
 export function recover(kernel: Kernel): void {
   closeOpenCalls(kernel);
   if (!isUnsettled(kernel.log.branch)) return;
-  const entry = kernel.append({ type: "custom", customType: "cairn:settled", data: { status: "interrupted" } });
   // Not `agent_settled`, which belongs to the runs of this process.
-  kernel.bus.emit({ type: "entry_appended", entry });
+  kernel.appendAloud({ type: "custom", customType: "cairn:settled", data: { status: "interrupted" } });
 }

@@ -23,7 +23,7 @@ export function logOpening(kernel: Kernel, run: Run, message: UserMessage | Cust
 export function logSettling(kernel: Kernel, outcome: Outcome): { outcome: Outcome; entryId?: string } {
   try {
     closeOpenCalls(kernel);
-    return { outcome, entryId: kernel.append({ type: "custom", customType: "cairn:settled", data: outcome }).id };
+    return { outcome, entryId: kernel.mark("cairn:settled", outcome).id };
   } catch (error) {
     return { outcome: outcome.status === "failed" ? outcome : { status: "failed", reason: messageOf(error) } };
   }

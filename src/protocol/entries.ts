@@ -2,6 +2,7 @@ import type { Content, CustomMessage, Message, ReplyBlock, Usage, UserMessage } 
 import type { ThinkingLevel } from "./models.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Decider, Decision, Level } from "./permissions.ts";
+import type { SubagentEnd, SubagentStart } from "./subagents.ts";
 
 export const SESSION_VERSION = 3;
 
@@ -40,7 +41,13 @@ export interface Marks {
   "cairn:unqueued": { entryIds: string[] };
   /** The user typed this to a subagent. */
   "cairn:steered": { subagentId: string; text: string };
+  "cairn:subagent-start": SubagentStart;
+  "cairn:subagent-end": SubagentEnd;
   "cairn:notice": Notice;
+  /** What the model was last told of the tool servers. */
+  "cairn:mcp-servers": string;
+  /** The time of the latest undo that the model was told of. */
+  "cairn:undo-told": number;
 }
 
 export interface CompactionDetails {
@@ -88,6 +95,16 @@ export interface TreeNode {
 
 export function markOf<Kind extends keyof Marks>(entry: Entry, kind: Kind): Marks[Kind] | undefined {
   return entry.type === "custom" && entry.customType === kind ? (entry.data as Marks[Kind]) : undefined;
+}
+
+export function lastMark<Kind extends keyof Marks>(branch: readonly Entry[], kind: Kind): Marks[Kind] | undefined {
+  const entry = branch.findLast((each) => markOf(each, kind) !== undefined);
+  return entry && markOf(entry, kind);
+}
+
+/** The entry that opened or settled the latest run, whichever came last. */
+export function lastRunMark(branch: readonly Entry[]): Entry | undefined {
+  return branch.findLast((entry) => markOf(entry, "cairn:accepted") ?? markOf(entry, "cairn:settled"));
 }
 
 export function loggedThinkingLevel(branch: readonly Entry[]): ThinkingLevel | undefined {

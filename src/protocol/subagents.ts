@@ -65,8 +65,5 @@ export interface Subagent extends SubagentStart {
   view?: View;
 }
 
-/** The `customType` of the entries in the parent's log, whose data is a start or an end. */
-export const SUBAGENT_STARTED = "cairn:subagent-start";
-export const SUBAGENT_ENDED = "cairn:subagent-end";
 /** The key of the status that a subagent's view has while it waits for its turn at the server. */
 export const SLOT_STATUS = "slot";

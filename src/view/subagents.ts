@@ -1,13 +1,6 @@
 // The list of a session's subagents. A row that changes is replaced, but its `view` is updated in place like any other.
-import type { Entry } from "../protocol/entries.ts";
-import {
-  SLOT_STATUS,
-  type Subagent,
-  SUBAGENT_ENDED,
-  SUBAGENT_STARTED,
-  type SubagentEnd,
-  type SubagentStart,
-} from "../protocol/subagents.ts";
+import { type Entry, markOf } from "../protocol/entries.ts";
+import { SLOT_STATUS, type Subagent, type SubagentEnd, type SubagentStart } from "../protocol/subagents.ts";
 import type { ItemOf, View } from "../protocol/view.ts";
 
 /** An id becomes a file's name, and a session file may be anybody's. */
@@ -55,16 +48,12 @@ export function cutOffSubagents(view: View): void {
 }
 
 export function startIn(entry: Entry): SubagentStart | undefined {
-  const start = entry.type === "custom" && entry.customType === SUBAGENT_STARTED && (entry.data as SubagentStart);
+  const start = markOf(entry, "cairn:subagent-start");
   return start && ID.test(start.id) ? start : undefined;
 }
 
-export function endIn(entry: Entry): SubagentEnd | undefined {
-  return entry.type === "custom" && entry.customType === SUBAGENT_ENDED ? (entry.data as SubagentEnd) : undefined;
-}
-
 export function replaySubagent(view: Holder, entry: Entry): void {
-  const [start, end] = [startIn(entry), endIn(entry)];
+  const [start, end] = [startIn(entry), markOf(entry, "cairn:subagent-end")];
   if (start) startSubagent(view, start);
   if (end) endSubagent(view, end);
 }

@@ -10,7 +10,7 @@ import { usageIn } from "../../protocol/entries.ts";
 import type { AgentEvent, NumberedEvent } from "../../protocol/events.ts";
 import type { Usage } from "../../protocol/messages.ts";
 import { type Model, modelName, nearestThinkingLevel } from "../../protocol/models.ts";
-import { SLOT_STATUS, SUBAGENT_STARTED, type SubagentEnd, type SubagentStart } from "../../protocol/subagents.ts";
+import { SLOT_STATUS, type SubagentEnd, type SubagentStart } from "../../protocol/subagents.ts";
 import type { View } from "../../protocol/view.ts";
 import { reduce, viewOf } from "../../view/reduce.ts";
 import { accountOf, keepAccount } from "./account.ts";
@@ -85,7 +85,7 @@ export class Child {
 
     const model = modelName(parts.model);
     const start: SubagentStart = { id, brief, model, file: log.file, toolCallId, background, readOnly, at: Date.now() };
-    parent.append({ type: "custom", customType: SUBAGENT_STARTED, data: start });
+    parent.mark("cairn:subagent-start", start);
     parent.bus.emit({ type: "subagent_start", ...start, session });
     bus.subscribe((event) => this.passUp(event));
     release();

@@ -7,13 +7,13 @@ import { CAP, SHARE } from "../../core/context/budget.ts";
 import { cutMiddle } from "../../core/context/cut.ts";
 import type { Dialogs } from "../../core/dialogs.ts";
 import type { Kernel } from "../../core/kernel.ts";
-import { messageIn } from "../../protocol/entries.ts";
+import { markOf, messageIn } from "../../protocol/entries.ts";
 import type { AgentEvent } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/models.ts";
 import { UsageError } from "../../protocol/outcome.ts";
-import { type Subagent, SUBAGENT_ENDED, type SubagentEnd } from "../../protocol/subagents.ts";
-import { endIn, loggedSubagents } from "../../view/subagents.ts";
+import type { Subagent, SubagentEnd } from "../../protocol/subagents.ts";
+import { loggedSubagents } from "../../view/subagents.ts";
 import { accountOf } from "./account.ts";
 import { Child } from "./child.ts";
 import { ChildLogs } from "./logs.ts";
@@ -93,7 +93,9 @@ export class Children implements Subagents {
     const all = loggedSubagents(log.branch).filter(({ id }) => !this.working.has(id));
     const since = Math.min(...all.flatMap(({ end, at }) => (end ? [] : at)));
     const endedLately = new Set(
-      log.branch.flatMap((entry) => (Date.parse(entry.timestamp) >= since && endIn(entry)?.id) || []),
+      log.branch.flatMap(
+        (entry) => (Date.parse(entry.timestamp) >= since && markOf(entry, "cairn:subagent-end")?.id) || [],
+      ),
     );
     // Calls that run side by side get their results together, so one that ended early had not been heard either.
     const isUnheard = ({ toolCallId }: Subagent): boolean =>
@@ -241,7 +243,7 @@ export class Children implements Subagents {
   }
 
   private announce(end: SubagentEnd): SubagentEnd {
-    this.parent.append({ type: "custom", customType: SUBAGENT_ENDED, data: end });
+    this.parent.mark("cairn:subagent-end", end);
     this.parent.bus.emit({ type: "subagent_end", ...end });
     return end;
   }

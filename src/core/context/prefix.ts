@@ -1,6 +1,6 @@
 import type { Room } from "../../api/room.ts";
 import type { Tool } from "../../api/tool.ts";
-import { markOf, type Marks, type ResetCause } from "../../protocol/entries.ts";
+import { lastMark, type Marks, type ResetCause } from "../../protocol/entries.ts";
 import { type Model, modelName } from "../../protocol/models.ts";
 import type { SessionLog } from "../log/session-log.ts";
 import type { Registry } from "../registry.ts";
@@ -82,8 +82,7 @@ export class Prefix {
     this.hasBranched = false;
     if (hasBranched) return { ...next, cause: "branch" };
 
-    const lastEntry = this.log.branch.findLast((entry) => markOf(entry, "cairn:reset"));
-    const last = lastEntry && markOf(lastEntry, "cairn:reset");
+    const last = lastMark(this.log.branch, "cairn:reset");
     if (!last) return { ...next, cause: "start" };
     if (last.model !== next.model) return { ...next, cause: "model" };
     return last.system === next.system && last.tools === next.tools ? undefined : next;

@@ -1,6 +1,6 @@
 import type { Cairn } from "../../api/extension.ts";
 import type { Protection } from "../../api/sandbox.ts";
-import { type Entry, markOf } from "../../protocol/entries.ts";
+import { type Entry, lastMark } from "../../protocol/entries.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import {
   type Level,
@@ -33,8 +33,8 @@ function ruleProtecting(glob: string): string {
 
 /** A session file may be anybody's, so it can only tighten. */
 export function levelOf(settings: Settings, entries: readonly Entry[]): Level {
-  const switched = entries.findLast((entry) => markOf(entry, "cairn:level"));
-  const logged = LEVELS.find((known) => switched && markOf(switched, "cairn:level")?.level === known);
+  const switched = lastMark(entries, "cairn:level")?.level;
+  const logged = LEVELS.find((known) => known === switched);
   return stricterOf(settings.permissions?.level ?? "auto", logged);
 }
 

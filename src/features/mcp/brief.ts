@@ -2,6 +2,7 @@ import { clipped } from "../../api/clipped.ts";
 import type { Session } from "../../api/extension.ts";
 import type { Note } from "../../api/notes.ts";
 import type { ToolServer } from "../../api/tool.ts";
+import { lastMark } from "../../protocol/entries.ts";
 
 const TOLD = "cairn:mcp-servers";
 const LONGEST_DESCRIPTION = 80;
@@ -12,8 +13,7 @@ export function untoldServers(session: Session, servers: ToolServer[], fresh: bo
     description ? `${name} (${clipped(description, LONGEST_DESCRIPTION)})` : name,
   );
   const text = `Servers of the mcp tool: ${named.join(", ")}`;
-  const last = session.entries().findLast((entry) => entry.type === "custom" && entry.customType === TOLD);
-  const isKnown = last?.type === "custom" && last.data === text;
+  const isKnown = lastMark(session.entries(), TOLD) === text;
   if (!isKnown) session.record(TOLD, text);
   return fresh || !isKnown ? [{ kind: "mcp", text }] : [];
 }

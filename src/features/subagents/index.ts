@@ -1,7 +1,7 @@
 // The front of the feature. A session that has no subagent loads nothing more.
 import type { Extension } from "../../api/extension.ts";
 import { lazy } from "../../api/lazy.ts";
-import { SUBAGENT_STARTED } from "../../protocol/subagents.ts";
+import { lastMark } from "../../protocol/entries.ts";
 import { Type } from "../../protocol/type.ts";
 import type { AgentArguments, Team } from "./team.ts";
 
@@ -32,9 +32,7 @@ export const subagents: Extension = {
     let hasLooked = false;
     cairn.on("session_changed", () => void (hasLooked = false));
     cairn.hook("brief", ({ fresh }) => {
-      const isResumed =
-        !hasLooked &&
-        session.entries().some((entry) => entry.type === "custom" && entry.customType === SUBAGENT_STARTED);
+      const isResumed = !hasLooked && lastMark(session.entries(), "cairn:subagent-start");
       hasLooked = true;
       return isResumed || (fresh && loaded) ? team().then((found) => found.news()) : undefined;
     });

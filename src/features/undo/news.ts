@@ -1,14 +1,14 @@
 import type { Cairn } from "../../api/extension.ts";
 import type { Note } from "../../api/notes.ts";
+import { lastMark } from "../../protocol/entries.ts";
 
-const TOLD = "undo:told";
+const TOLD = "cairn:undo-told";
 const MOST_NAMES = 12;
 
 /** Tells of the undos, by any process, since this conversation began or last heard of one. */
 export async function untoldUndos({ session, env }: Cairn): Promise<Note[]> {
   const entries = session.entries();
-  const told = entries.findLast((entry) => entry.type === "custom" && entry.customType === TOLD);
-  const since = told?.type === "custom" ? Number(told.data) : Date.parse(entries[0]?.timestamp ?? "");
+  const since = lastMark(entries, TOLD) ?? Date.parse(entries[0]?.timestamp ?? "");
   const undos = (await (await env.project.checkpoints()).list()).filter(
     ({ kind, at }) => kind === "undo" && at > since,
   );
