@@ -1,3 +1,4 @@
+import { clipped } from "./clipped.ts";
 import type { Files } from "./files.ts";
 import type { Job } from "./shell.ts";
 
@@ -20,5 +21,5 @@ export async function describeJob(job: Job, files: Files): Promise<string> {
     : exitCode === undefined
       ? "was stopped"
       : `ended with exit code ${exitCode}`;
-  return `Job ${job.id} (${job.command.slice(0, 80)}) ${state}. Log: ${job.log}\n${await outputOf(job, files)}`.trimEnd();
+  return `Job ${job.id} (${clipped(job.command, 80)}) ${state}. Log: ${job.log}\n${await outputOf(job, files)}`.trimEnd();
 }

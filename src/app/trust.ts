@@ -1,5 +1,6 @@
 // Asks the user to trust a project: through a dialog, or as `cairn trust`.
 import { join } from "node:path";
+import { abridged } from "../api/wording.ts";
 import { loadSettings, type ProjectConfig } from "../config/settings.ts";
 import { type Content, contentOf, recordTrust } from "../config/trust.ts";
 import type { Dialogs } from "../core/dialogs.ts";
@@ -15,8 +16,9 @@ const PATIENCE_MS = 120_000;
 const MOST_LISTED = 20;
 
 function listed({ names }: Content): string {
-  const more = names.length > MOST_LISTED ? [`and ${names.length - MOST_LISTED} more`] : [];
-  return [...names.slice(0, MOST_LISTED), ...more].map((name) => `  ${name.replace(/\p{C}/gu, "?")}`).join("\n");
+  return abridged(names, MOST_LISTED)
+    .map((name) => `  ${name.replace(/\p{C}/gu, "?")}`)
+    .join("\n");
 }
 
 /** Resolves with whether the user now trusts it. What is recorded is the content from before the question. */

@@ -1,10 +1,11 @@
 import { textResult, type ToolContext, type ToolResult } from "../api/tool.ts";
+import { counted } from "../api/wording.ts";
 import type { Target } from "./file-tools.ts";
 import { factsOf, labelOf, sortedEntries } from "./folder.ts";
 import { imageTypeOf, MAX_IMAGE_BYTES } from "./image-type.ts";
 import { PAGE_BYTES, Pages } from "./pages.ts";
 import { fingerprintOf, SMALL_FILE_BYTES } from "./seen.ts";
-import { counted, limitOr, sizeText } from "./text.ts";
+import { limitOr, sizeText } from "./text.ts";
 
 const FOLDER_NAMES = 50;
 

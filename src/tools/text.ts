@@ -1,6 +1,7 @@
+import { counted } from "../api/wording.ts";
+
 export const withLineFeeds = (text: string): string => text.replaceAll("\r\n", "\n");
 export const withoutBom = (text: string): string => (text.startsWith("\ufeff") ? text.slice(1) : text);
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Small models send 0 or -1 to mean "no such argument". */
 export function limitOr(limit: number | undefined, usual: number): number {

@@ -1,11 +1,12 @@
 import { restoreTags } from "../api/notes.ts";
 import { textResult, type ToolResult } from "../api/tool.ts";
+import { counted } from "../api/wording.ts";
 import { type ChangeDetails, describeChange, inTurn, save } from "./change.ts";
 import { encodeExactly, openDocument, splice } from "./document.ts";
 import { UTF8 } from "../api/encoding.ts";
 import type { Target } from "./file-tools.ts";
 import { changedUnseen, fingerprintOf } from "./seen.ts";
-import { counted, countOf, withoutBom } from "./text.ts";
+import { countOf, withoutBom } from "./text.ts";
 
 interface WriteArgs {
   path: string;

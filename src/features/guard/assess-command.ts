@@ -1,4 +1,5 @@
 // Judges every part of a command.
+import { clipped } from "../../api/clipped.ts";
 import { isWithin } from "../../api/paths.ts";
 import type { Effect } from "../../api/tool.ts";
 import { commandRuleFor, networkRuleFor } from "./always.ts";
@@ -26,10 +27,7 @@ const CONTAINED = allow("sandbox", "The sandbox contains it.");
 const INSTALL_ALONE = " So would the packages' scripts: run as a command of its own, an install keeps it from them.";
 const READ_ONLY = allow("policy", "It only reads.");
 
-function quoted(words: Word[]): string {
-  const text = textOf(words).replace(/\s+/g, " ");
-  return JSON.stringify(text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text);
-}
+const quoted = (words: Word[]): string => JSON.stringify(clipped(textOf(words).replace(/\s+/g, " "), MOST_QUOTED));
 
 /** Where a rule may or may not apply, the user decides. At `full` nobody is asked, and a deny rule still wins. */
 function inDoubt(

@@ -4,12 +4,14 @@ import { relative } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
 import type { Snapshot } from "../../api/files.ts";
 import type { Action } from "../../api/tool.ts";
+import { abridged } from "../../api/wording.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { REGENERATED } from "./destruction.ts";
 import { parseRules } from "./rules.ts";
 import type { Stance } from "./stance.ts";
 
 const MOST_NAMED = 10;
+const listed = (names: string[]): string => abridged(names, MOST_NAMED).join(", ");
 
 const mayChangeAnything = (action?: Action): boolean =>
   action !== undefined && (action.effects?.some(({ kind }) => kind === "run") ?? true);
@@ -76,10 +78,4 @@ export async function protectFiles(cairn: Cairn, stance: Stance): Promise<void> 
     await shell.close();
     await putBack();
   });
-}
-
-function listed(names: string[]): string {
-  return (
-    names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "")
-  );
 }

@@ -1,4 +1,5 @@
 // A second model that judges one action. It is shown the user's typed words and the action, and nothing else.
+import { clipped } from "../../api/clipped.ts";
 import type { Session } from "../../api/extension.ts";
 import type { Action } from "../../api/tool.ts";
 import { textOf } from "../../protocol/messages.ts";
@@ -58,7 +59,7 @@ export function verdictIn(reply: string): Review | undefined {
     if (verdict !== "allow" && verdict !== "deny") return undefined;
     return {
       verdict,
-      reason: typeof reason === "string" ? reason.slice(0, MOST_REASON_CHARACTERS) : "No reason given.",
+      reason: typeof reason === "string" ? clipped(reason, MOST_REASON_CHARACTERS) : "No reason given.",
     };
   } catch {
     return undefined;

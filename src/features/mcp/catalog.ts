@@ -3,7 +3,9 @@ import { clipped } from "../../api/clipped.ts";
 import type { Cairn } from "../../api/extension.ts";
 import { type Room, shrunk } from "../../api/room.ts";
 import { textResult, type Tool, type ToolContext, type ToolResult, type ToolServer } from "../../api/tool.ts";
+import { abridged } from "../../api/wording.ts";
 import type { Arguments } from "../../protocol/messages.ts";
+import { modelName } from "../../protocol/models.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { inFull, inOneLine } from "./describe.ts";
 import { addressOf, named } from "./names.ts";
@@ -85,9 +87,8 @@ function headingOf({ server, tools, fault }: Shelf): string {
 }
 
 function namesOf(shelf: Shelf, most: number): string {
-  const names = shelf.tools.slice(0, most).map(({ name }) => name.slice(shelf.server.name.length + 1));
-  const more = shelf.tools.length > most ? [`and ${shelf.tools.length - most} more`] : [];
-  return `${headingOf(shelf)}\n${[...names, ...more].join(", ")}`.trim();
+  const names = shelf.tools.map(({ name }) => name.slice(shelf.server.name.length + 1));
+  return `${headingOf(shelf)}\n${abridged(names, most).join(", ")}`.trim();
 }
 
 /** Ways to show these servers, each shorter than the one before. */
@@ -144,7 +145,7 @@ export async function list(cairn: Cairn, request: Request, { model, signal }: To
   const only = (request.tool ? addressOf(servers, request.tool) : searched)?.server;
   const query = searched?.tool === "" ? "" : search;
   const shelves = await shelvesOf(only ? [only] : servers, signal);
-  const window = await cairn.session.windowOf(`${model.provider}/${model.id}`);
+  const window = await cairn.session.windowOf(modelName(model));
   const room = shrunk(window, Math.min(model.contextWindow * LISTING_SHARE, MOST_TOKENS));
   return textResult(firstToFit(query ? findings(shelves, query) : listings(shelves), room));
 }

@@ -1,5 +1,6 @@
 import type { Cairn } from "../../api/extension.ts";
 import type { Note } from "../../api/notes.ts";
+import { abridged } from "../../api/wording.ts";
 import { lastMark } from "../../protocol/entries.ts";
 
 const TOLD = "cairn:undo-told";
@@ -18,8 +19,7 @@ export async function untoldUndos({ session, env }: Cairn): Promise<Note[]> {
   const paths = [
     ...new Set(undos.flatMap((undo) => undo.paths.filter(({ isFolder }) => !isFolder).map(({ path }) => path))),
   ];
-  const names = paths.slice(0, MOST_NAMES);
-  if (paths.length > MOST_NAMES) names.push(`${paths.length - MOST_NAMES} more`);
+  const names = abridged(paths, MOST_NAMES);
   if (undos.some(({ changedHistory }) => changedHistory)) names.push("git's branches or index");
   const what = names.length > 0 ? `This changed or removed: ${names.join(", ")}. ` : "";
   const text = `The user used undo on earlier work. ${what}Read files again before relying on them. Don't redo the work unless asked.`;

@@ -1,4 +1,5 @@
 import type { Checkpoint, Span } from "../../api/checkpoints.ts";
+import { clipped } from "../../api/clipped.ts";
 import { type Cairn, isOneShot } from "../../api/extension.ts";
 import type { Action } from "../../api/tool.ts";
 import { messageOf } from "../../protocol/outcome.ts";
@@ -36,7 +37,7 @@ export function watchRuns(cairn: Cairn): Runs {
   async function take(signal?: AbortSignal): Promise<Checkpoint | undefined> {
     try {
       await closing;
-      const label = (session.userWords().at(-1) ?? "").slice(0, LABEL_LENGTH).replace(/[\ud800-\udbff]$/, "");
+      const label = clipped(session.userWords().at(-1) ?? "", LABEL_LENGTH);
       const taken = await (await env.project.checkpoints()).take({ sessionId: session.id, label }, signal);
       if (taken.historyProblem)
         warnOnce(`Undo covers the files, but not the repository's history: ${taken.historyProblem}`);

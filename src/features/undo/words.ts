@@ -1,4 +1,5 @@
 // What the user reads about an undo. Lines hold file names and prompts as they are, so a screen must escape them.
+import { abridged, counted } from "../../api/wording.ts";
 import type { ChangedPath, ChangeSet, UndoPlan } from "../../protocol/changes.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 
@@ -6,8 +7,6 @@ const MOST_LINES = 40;
 const VERBS: Record<ChangedPath["change"], string> = { added: "restore", changed: "revert ", removed: "remove " };
 
 export const NOTHING_TO_UNDO = "Nothing to undo: no run's changes are recorded for this folder.";
-
-const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function changeIdOf(text: string): number | undefined {
   if (!/^\d{0,9}$/.test(text)) throw new UsageError(`undo takes the number of a change, not "${text}".`);
@@ -17,7 +16,7 @@ export function changeIdOf(text: string): number | undefined {
 export function sizeOf({ paths, changedHistory }: Pick<ChangeSet, "paths" | "changedHistory">): string {
   const files = paths.filter(({ isFolder }) => !isFolder).length;
   const parts = [
-    files > 0 ? count(files, "file") : paths.length > 0 && count(paths.length, "folder"),
+    files > 0 ? counted(files, "file") : paths.length > 0 && counted(paths.length, "folder"),
     changedHistory && "git's data",
   ];
   return parts.filter(Boolean).join(" and ") || "nothing";
@@ -32,9 +31,7 @@ export function titleOf({ id, kind, label, at }: ChangeSet): string {
 export const hasSteps = ({ paths, history }: UndoPlan): boolean => paths.length + history.length > 0;
 
 function section(heading: string, lines: string[]): string[] {
-  const shown =
-    lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), `and ${lines.length - MOST_LINES} more`] : lines;
-  return lines.length > 0 ? [heading, ...shown.map((line) => `  ${line}`)] : [];
+  return lines.length > 0 ? [heading, ...abridged(lines, MOST_LINES).map((line) => `  ${line}`)] : [];
 }
 
 const stepLine = ({ path, change, isFolder }: ChangedPath): string => `${VERBS[change]}  ${path}${isFolder ? "/" : ""}`;
@@ -47,7 +44,7 @@ export function planLines(plan: UndoPlan): string[] {
   return [
     `Change ${titleOf(plan.of)}`,
     ...section("Files:", plan.paths.map(stepLine)),
-    ...section("Git:", [...(others > 0 ? [`restore  ${count(others, "data file")}`] : []), ...named.map(stepLine)]),
+    ...section("Git:", [...(others > 0 ? [`restore  ${counted(others, "data file")}`] : []), ...named.map(stepLine)]),
     ...section(
       "Left as it is:",
       plan.left.map(({ path, reason }) => `${path}: ${reason}`),
