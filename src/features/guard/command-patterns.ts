@@ -1,4 +1,5 @@
 // A pattern that allows is read narrowly, and one that denies or asks is read broadly.
+import { matchesWildcard } from "../../api/wildcard.ts";
 import type { Word } from "./script.ts";
 import { isLiteral, isOption, programOf } from "./words.ts";
 
@@ -8,24 +9,12 @@ interface Token {
   matches(text: string): boolean;
 }
 
-/** Takes time in proportion to the text, which a regular expression with several stars would not. */
-export function matchesPieces([first = "", ...rest]: string[], text: string): boolean {
-  const last = rest.pop();
-  if (last === undefined) return text === first;
-  let from = text.startsWith(first) ? first.length : -1;
-  for (const piece of rest) {
-    const at = from < 0 ? -1 : text.indexOf(piece, from);
-    from = at < 0 ? -1 : at + piece.length;
-  }
-  return from >= 0 && text.length - last.length >= from && text.endsWith(last);
-}
-
 function tokensOf(pattern: string): Token[] {
   // `npm test:*` is how other agents write `npm test *`.
   const sources = pattern.replace(/:\*$/, " *").match(/'[^']*'|"[^"]*"|\S+/g) ?? [];
   return sources.map((source) => {
-    const pieces = /^(['"]).*\1$/.test(source) ? [source.slice(1, -1)] : source.split("*");
-    return { source, matches: (text) => matchesPieces(pieces, text) };
+    const isQuoted = /^(['"]).*\1$/.test(source);
+    return { source, matches: (text) => (isQuoted ? text === source.slice(1, -1) : matchesWildcard(source, text)) };
   });
 }
 

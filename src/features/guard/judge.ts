@@ -2,10 +2,10 @@
 import type { Cairn } from "../../api/extension.ts";
 import { lazy } from "../../api/lazy.ts";
 import type { Action, Effect } from "../../api/tool.ts";
+import { matchesWildcard } from "../../api/wildcard.ts";
 import type { Decision } from "../../protocol/permissions.ts";
 import { askUser } from "./approval.ts";
 import { assessRead, assessWrite } from "./assess-paths.ts";
-import { matchesPieces } from "./command-patterns.ts";
 import {
   allowedByRule,
   type Circumstances,
@@ -49,7 +49,7 @@ async function assessEffect(now: Circumstances, action: Action, effect: Effect |
 }
 
 async function assess(now: Circumstances, action: Action): Promise<Finding[]> {
-  const names = (pattern: string): boolean => matchesPieces(pattern.split("*"), action.tool);
+  const names = (pattern: string): boolean => matchesWildcard(pattern, action.tool);
   const findings = limitsOn(now.rules, "tool", names);
   const ruled = allowedByRule(now.rules, "tool", names);
   for (const effect of action.effects ?? [undefined]) {

@@ -1,6 +1,6 @@
 // Which sites the user has named, and which a rule is about.
 import { readable, siteOf } from "../../api/sites.ts";
-import { matchesPieces } from "./command-patterns.ts";
+import { matchesWildcard } from "../../api/wildcard.ts";
 
 const ADDRESS = /(?<![\w@./\\-])(https?:\/\/)?((?:[a-z\d-]+\.){0,20}[a-z\d-]+|\[[\da-f:]+\])(:\d{1,5})?(?!\.?[\w@-])/gi;
 /** Without `https://`, `www.` or a port, only these make a name a site's. Anybody can register readme.md or setup.py. */
@@ -36,5 +36,5 @@ export function matchesSite(pattern: string, site: string, breadth: "exact" | "b
   const [host = "", anyPort = ""] = written.split(/(?=:\*$)/);
   const wanted = (host.includes("*") ? host : (siteIn(`http://${host}`) ?? host)) + anyPort;
   const patterns = breadth === "exact" ? [wanted] : [wanted, `*.${wanted}`, `${wanted}:*`, `*.${wanted}:*`];
-  return patterns.some((each) => matchesPieces(each.split("*"), site));
+  return patterns.some((each) => matchesWildcard(each, site));
 }
