@@ -50,6 +50,6 @@ export async function extensionsFor(launch: Launch, trustedFolder: string | unde
   const reach = launch.mcp === false ? [] : [mcp, browser(loadDriver), configuredServers(launch, trustedFolder)];
   const features = launch.kit
     ? []
-    : [...reach, forgiveness, subagents, tasks(terms), compaction(), jobs(), notify(onHost), undo()];
+    : [...reach, forgiveness, subagents, tasks(terms), compaction, jobs, notify(onHost), undo];
   return [...(await kit(launch, trustedFolder)), ...features];
 }

@@ -3,7 +3,7 @@ import type { Post } from "../api/controls.ts";
 import type { Lane } from "../protocol/entries.ts";
 import type { CustomMessage, Origin, UserMessage } from "../protocol/messages.ts";
 import type { Kernel } from "./kernel.ts";
-import { expanded } from "./resources.ts";
+import { expanded, invocationIn } from "./resources.ts";
 import { type Input, postedMessageOf, userMessageOf } from "./user-message.ts";
 
 /** What the user typed is by default a prompt, and expands. */
@@ -21,12 +21,9 @@ export interface Draft {
 }
 
 export function slashCommandIn({ registry }: Kernel, text: string): (() => Promise<unknown>) | undefined {
-  const [invocation = "", name = ""] = /^\/(\S+)\s*/.exec(text) ?? [];
+  const [name, args] = invocationIn(text);
   const command = registry.slashCommands.get(name);
-  return (
-    command &&
-    (() => registry.attempt(command.owner, `/${name}`, () => command.value.run(text.slice(invocation.length))))
-  );
+  return command && (() => registry.attempt(command.owner, `/${name}`, () => command.value.run(args)));
 }
 
 async function afterInputHooks(

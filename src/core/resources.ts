@@ -28,10 +28,16 @@ export function resourcesFor(registry: Registry, owner: string): Resources {
   };
 }
 
+/** Splits `/name args`. The name is empty for any other text. */
+export function invocationIn(text: string): [name: string, args: string] {
+  const [start = "", name = ""] = /^\/(\S+)\s*/.exec(text) ?? [];
+  return [name, text.slice(start.length)];
+}
+
 /** The input, with a template that it starts with filled in. */
 export function expanded({ templates }: Registry, input: Input): Input {
-  const [invocation = "", name = ""] = /^\/(\S+)\s*/.exec(input.message) ?? [];
-  const expansion = templates.get(name)?.expand(input.message.slice(invocation.length));
+  const [name, args] = invocationIn(input.message);
+  const expansion = templates.get(name)?.expand(args);
   if (!expansion) return input;
   const added = expansion.attachment === undefined ? [] : [{ text: expansion.attachment }];
   return { ...input, message: expansion.words, attachments: [...(input.attachments ?? []), ...added] };

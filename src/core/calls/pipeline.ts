@@ -61,7 +61,7 @@ export async function prepare(
   by: Action["by"],
   tools: readonly Tool[],
   signal: AbortSignal,
-  isScreened = false,
+  stage: "unscreened" | "screened" = "unscreened",
 ): Promise<Ready | Ended> {
   // Hooks get a copy, since the model's own message must stay as it was sent.
   const copy: Call = { name: asked.name, args: structuredClone(asked.arguments) };
@@ -92,11 +92,13 @@ export async function prepare(
       if (repairs.length === 0) return next;
       return { ...next, call: { ...next.call, repairs: [...repairs, ...(next.call.repairs ?? [])] } };
     }
-    const change = isScreened
-      ? undefined
-      : await screen(kernel, { callId: asked.id, tool: name, args: call.args }, signal);
+    const change =
+      stage === "screened"
+        ? undefined
+        : await screen(kernel, { callId: asked.id, tool: name, args: call.args }, signal);
     if (change && "deny" in change) return ended({ call }, "denied", `Denied: ${change.deny}`);
-    if (change) return await prepare(kernel, { ...asked, name, arguments: change.args }, "model", [tool], signal, true);
+    if (change)
+      return await prepare(kernel, { ...asked, name, arguments: change.args }, "model", [tool], signal, "screened");
     const action: Action = {
       callId: asked.id,
       tool: name,
@@ -130,15 +132,19 @@ export async function authorize(
 }
 
 /** Rejects only if the intent can't be logged, and the tool has then not run. */
-export async function execute(kernel: Kernel, ready: Ready, signal: AbortSignal, shown: boolean): Promise<Ended> {
+export async function execute(
+  kernel: Kernel,
+  ready: Ready,
+  signal: AbortSignal,
+  how: "shown" | "aside",
+): Promise<Ended> {
   const { call, tool, action, approval } = ready;
   const { keys } = kernel.env;
   const about = { toolCallId: action.callId, toolName: action.tool, args: action.args };
   if (!onlyReads(action))
     kernel.log.mark("cairn:intent", { toolCallId: action.callId, by: approval?.by, reason: approval?.reason });
-  if (shown) kernel.bus.emit({ type: "tool_execution_running", ...about });
-
-  let isLive = shown;
+  let isLive = how === "shown";
+  if (isLive) kernel.bus.emit({ type: "tool_execution_running", ...about });
   const update = (partialResult: ToolResult): void => {
     // Each update replaces the last, so one that a slow client has no time for can be left out.
     if (isLive && !kernel.bus.isBackedUp)
@@ -164,7 +170,7 @@ export async function execute(kernel: Kernel, ready: Ready, signal: AbortSignal,
   }
 }
 
-export async function review(kernel: Kernel, end: Ended): Promise<Ended> {
+export async function afterResultHooks(kernel: Kernel, end: Ended): Promise<Ended> {
   const { call, action, outcome } = end;
   const results = await kernel.registry.ask("result", (latest) => [
     { call, action, outcome, result: latest ?? end.result },
@@ -183,5 +189,5 @@ export async function runAside(
 ): Promise<Ended> {
   const ready = await prepare(kernel, call, by, tool ? [tool] : [...kernel.registry.tools.values()], signal);
   if ("outcome" in ready) return ready;
-  return (await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, false);
+  return (await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, "aside");
 }

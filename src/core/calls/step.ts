@@ -3,7 +3,7 @@ import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
 import { briefOf } from "../context/brief.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Run } from "../run.ts";
-import { authorize, type Ended, ended, execute, onlyReads, prepare, review } from "./pipeline.ts";
+import { afterResultHooks, authorize, type Ended, ended, execute, onlyReads, prepare } from "./pipeline.ts";
 import { ResultRoom } from "./result-room.ts";
 
 /** Each running call listens for the abort, and Node warns past ten listeners. */
@@ -20,7 +20,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
 
   async function logRunning(): Promise<void> {
     const ends: Ended[] = [];
-    for (const end of running.splice(0)) ends.push(await review(kernel, await end));
+    for (const end of running.splice(0)) ends.push(await afterResultHooks(kernel, await end));
     const contents = room.fit(ends.map(({ result }) => result));
     for (const [index, { call, outcome, result, durationMs }] of ends.entries()) {
       const { id: toolCallId, name: toolName } = calls[results.length]!;
@@ -67,7 +67,7 @@ export async function runCalls(kernel: Kernel, run: Run, calls: readonly ToolCal
 
     if ("outcome" in ready) running.push(ready);
     else if (run.isOver) running.push(ended(ready, "skipped", "Not run: the run was stopped first."));
-    else running.push((await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, true));
+    else running.push((await authorize(kernel, ready, signal)) ?? execute(kernel, ready, signal, "shown"));
     if (runsAlone) await logRunning();
   }
   if (running.length > 0) await logRunning();

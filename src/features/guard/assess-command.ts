@@ -11,7 +11,7 @@ import { Places } from "./places.ts";
 import { isReadOnly } from "./read-only.ts";
 import type { RuleKind } from "./rules.ts";
 import { type Part, parseScript, type Script, type Word } from "./script.ts";
-import { gitWords, isLiteral, isOption, textOf } from "./words.ts";
+import { gitWords, isLiteral, isOption, lineOf } from "./words.ts";
 
 type Run = Extract<Effect, { kind: "run" }>;
 
@@ -27,7 +27,7 @@ const CONTAINED = allow("sandbox", "The sandbox contains it.");
 const INSTALL_ALONE = " So would the packages' scripts: run as a command of its own, an install keeps it from them.";
 const READ_ONLY = allow("policy", "It only reads.");
 
-const quoted = (words: Word[]): string => JSON.stringify(clipped(textOf(words).replace(/\s+/g, " "), MOST_QUOTED));
+const quoted = (words: Word[]): string => JSON.stringify(clipped(lineOf(words).replace(/\s+/g, " "), MOST_QUOTED));
 
 /** Where a rule may or may not apply, the user decides. At `full` nobody is asked, and a deny rule still wins. */
 function inDoubt(
@@ -95,7 +95,7 @@ async function assessPart(now: Circumstances, script: Parsed, part: Part, hasNet
 
   const forNetwork = ruleCovering(now, "network", script, part);
   if (hasNetwork && now.isSandboxed) {
-    const alone = (await now.env.sandbox.isInstall(textOf(words))) ? INSTALL_ALONE : "";
+    const alone = (await now.env.sandbox.isInstall(lineOf(words))) ? INSTALL_ALONE : "";
     return forNetwork ?? concern(`${quoted(words)} would have the network.${alone}`, always(networkRuleFor(words)));
   }
   const ruled = ruleCovering(now, "bash", script, part) ?? (hasNetwork ? forNetwork : undefined);

@@ -5,7 +5,7 @@ import { isWithin } from "../../api/paths.ts";
 import type { Circumstances } from "./findings.ts";
 import type { Places } from "./places.ts";
 import type { Script, Word } from "./script.ts";
-import { gitWords, isOption, operandsOf, programOf, textOf } from "./words.ts";
+import { gitWords, isOption, operandsOf, programOf, lineOf } from "./words.ts";
 
 /** What an install or a build makes again. */
 export const REGENERATED =
@@ -26,7 +26,7 @@ function findsOnlyRegenerated(words: Word[]): boolean {
 
 /** The plain paths of `git restore PATHS` or `git checkout -- PATHS`, which leave all other files alone. */
 function restoredBy(words: Word[]): Word[] | undefined {
-  const start = /^git (restore( --)?|checkout( HEAD)? --) /.exec(textOf(words))?.[0];
+  const start = /^git (restore( --)?|checkout( HEAD)? --) /.exec(lineOf(words))?.[0];
   const paths = start ? words.slice(start.trim().split(" ").length) : [];
   const isPlain = ({ text, kind }: Word): boolean => kind === "literal" && !/^[-:]|[*?[]/.test(text);
   return paths.length > 0 && paths.every(isPlain) ? paths : undefined;
@@ -34,7 +34,7 @@ function restoredBy(words: Word[]): Word[] | undefined {
 
 function targetsOf(words: Word[], { parts }: Script, command: string): Word[] {
   const program = programOf(words);
-  const git = textOf(gitWords(words));
+  const git = lineOf(gitWords(words));
   if (DISCARDS_FILES.test(git)) return restoredBy(words) ?? [literal(".")];
   if (DISCARDS_HISTORY.test(git)) return [literal(".git")];
   if (program === "find" && words.some(({ text }) => text === "-delete") && !findsOnlyRegenerated(words)) {

@@ -8,7 +8,7 @@ export function programOf([program]: Word[]): string {
 export const isOption = ({ text }: Word): boolean => text.length > 1 && text.startsWith("-");
 export const isLiteral = ({ kind }: Word): boolean => kind === "literal";
 export const operandsOf = (words: Word[]): Word[] => words.slice(1).filter((word) => !isOption(word));
-export const textOf = (words: Word[]): string => words.map(({ text }) => text).join(" ");
+export const lineOf = (words: Word[]): string => words.map(({ text }) => text).join(" ");
 
 /** A git command's words from its subcommand on. */
 export function gitWords(words: Word[]): Word[] {

@@ -1,6 +1,6 @@
 // Programs that run another command, which has to be judged too.
 import type { Word } from "./script.ts";
-import { programOf } from "./words.ts";
+import { lineOf, programOf } from "./words.ts";
 
 export interface Wrapped {
   commands?: Word[][];
@@ -59,7 +59,7 @@ function runByFind(args: Word[]): Word[][] {
 
 function joined(words: Word[]): Word {
   const kind = words.every((word) => word.kind === "literal") ? "literal" : "computed";
-  return { text: words.map(({ text }) => text).join(" "), kind };
+  return { text: lineOf(words), kind };
 }
 
 export function wrappedBy(words: Word[]): Wrapped | undefined {

@@ -1,35 +1,32 @@
 import type { Extension } from "../../api/extension.ts";
 import { lazy } from "../../api/lazy.ts";
-
-const STOP_FIELDS = { type: "object", properties: { jobId: { type: "integer" } }, required: ["jobId"] };
+import { Type } from "../../protocol/type.ts";
 
 /** Shows background jobs to the user, and tells the model when one has ended. */
-export function jobs(): Extension {
-  return {
-    name: "jobs",
-    setup(cairn) {
-      const watcher = lazy(async () => new (await import("./watcher.ts")).Watcher(cairn));
-      cairn.hook("opened", async () => {
-        if (cairn.env.shell.jobs().length > 0) await (await watcher()).takeOver();
-      });
-      cairn.hook("result", async ({ call, result }) => {
-        if (cairn.env.shell.jobs().length > 0) await (await watcher()).notice(call, result);
-      });
-      cairn.addClientCommand({
-        type: "get_jobs",
-        fields: {},
-        run: async () => ({ jobs: await (await watcher()).list() }),
-      });
-      cairn.addClientCommand<{ jobId: number }>({
-        type: "stop_job",
-        fields: STOP_FIELDS,
-        run: async ({ jobId }) => (await watcher()).stop(jobId),
-      });
-      cairn.addSlashCommand({
-        name: "jobs",
-        description: "List background jobs, or stop one: /jobs stop 1",
-        run: async (args) => (await watcher()).command(args),
-      });
-    },
-  };
-}
+export const jobs: Extension = {
+  name: "jobs",
+  setup(cairn) {
+    const watcher = lazy(async () => new (await import("./watcher.ts")).Watcher(cairn));
+    cairn.hook("opened", async () => {
+      if (cairn.env.shell.jobs().length > 0) await (await watcher()).takeOver();
+    });
+    cairn.hook("result", async ({ call, result }) => {
+      if (cairn.env.shell.jobs().length > 0) await (await watcher()).learnFrom(call, result);
+    });
+    cairn.addClientCommand({
+      type: "get_jobs",
+      fields: {},
+      run: async () => ({ jobs: await (await watcher()).list() }),
+    });
+    cairn.addClientCommand<{ jobId: number }>({
+      type: "stop_job",
+      fields: Type.Object({ jobId: Type.Integer() }),
+      run: async ({ jobId }) => (await watcher()).stop(jobId),
+    });
+    cairn.addSlashCommand({
+      name: "jobs",
+      description: "List background jobs, or stop one: /jobs stop 1",
+      run: async (args) => (await watcher()).command(args),
+    });
+  },
+};

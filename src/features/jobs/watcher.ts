@@ -32,7 +32,7 @@ export class Watcher {
   }
 
   /** Learns from a call's result which jobs the model has started, waited out, or killed. */
-  async notice({ args }: Call, { details }: ToolResult): Promise<void> {
+  async learnFrom({ args }: Call, { details }: ToolResult): Promise<void> {
     const { jobId, endedJobs } = (details ?? {}) as { jobId?: number; endedJobs?: number[] };
     for (const job of this.untold)
       if (endedJobs?.includes(job.id) || args.command === job.stopCommand) this.untold.delete(job);
