@@ -3,8 +3,8 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, writeFileSync }
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { breaksIn, expectAllAccepted } from "./support/jobs.ts";
-import { bash, call, contentOf, say } from "./support/model.ts";
-import { until } from "./support/scratch.ts";
+import { bash, call, contentOf, failWith, say } from "./support/model.ts";
+import { until, writeFiles } from "./support/scratch.ts";
 import { CAIRN, createWorld, parseLines, type World } from "./support/world.ts";
 
 const userTexts = (world: World) =>
@@ -60,6 +60,15 @@ test("a session is exported while it is in use", async () => {
   await world.startRpc(["-c"]).send({ type: "get_state" });
   expect((await world.run(["--export", world.sessionFiles()[0]!, "out.html"])).code).toBe(0);
   expect(world.read("out.html")).toMatch(/&lt;script&gt;question[^]*<strong>answer/);
+});
+
+test("--export and resume look in the sessionDir of a trusted project", async () => {
+  const world = await createWorld([failWith(400, "no such model"), say("Done.")]);
+  writeFiles(world.cwd, { ".cairn/settings.json": JSON.stringify({ sessionDir: "kept" }) });
+  await world.run(["trust"]);
+  expect((await world.run(["--session-id", "mine", "-p", "Go"])).code).toBe(1);
+  expect((await world.run(["--export", "mine", "out.html"])).code).toBe(0);
+  expect(await world.run(["resume"])).toMatchObject({ code: 0, stdout: "Done.\n" });
 });
 
 test("the stored fixture of format 3 opens whole", async () => {

@@ -5,12 +5,12 @@ import { Readable, Writable } from "node:stream";
 import { type McpServer, ndJsonStream } from "@agentclientprotocol/sdk";
 import packageJson from "../../package.json" with { type: "json" };
 import { literalSecret } from "../config/secrets.ts";
-import { loadSettings } from "../config/settings.ts";
 import { type Backend, runAcp } from "../hosts/acp/acp.ts";
 import type { McpServerConfig } from "../protocol/mcp.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
 import type { Launch } from "./options.ts";
 import { stopOnSignals } from "./serve.ts";
+import { sessionDirOf } from "./sessions.ts";
 import { claimStdout } from "./stray-output.ts";
 import { type Invocation, SUBCOMMANDS } from "./subcommands.ts";
 import type { StoredSessions } from "./web-sessions.ts";
@@ -40,9 +40,8 @@ function backendOf(base: Launch): Backend {
   /** Kept, because a store remembers what it has skimmed. */
   async function storeFor(launch: Launch): Promise<StoredSessions> {
     const { StoredSessions } = await import("./web-sessions.ts");
-    const { settings } = await loadSettings(launch.home, launch.cwd, launch.approve);
-    if (!stores.has(launch.cwd))
-      stores.set(launch.cwd, new StoredSessions(launch, launch.sessionDir ?? settings.sessionDir));
+    const folder = await sessionDirOf(launch);
+    if (!stores.has(launch.cwd)) stores.set(launch.cwd, new StoredSessions(launch, folder));
     return stores.get(launch.cwd)!;
   }
 

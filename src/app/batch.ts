@@ -1,18 +1,15 @@
 // `cairn batch`: one command for a job's first start and for every restart, which is all that a scheduler can give.
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadSettings } from "../config/settings.ts";
-import { SessionLog } from "../core/log/session-log.ts";
 import { lastRunMark, markOf } from "../protocol/entries.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
 import { hashOf } from "../system/hash.ts";
 import { claim } from "../system/lock.ts";
-import { MEMORY_STORE } from "../system/session-file.ts";
 import { describeOutcome } from "../view/describe.ts";
 import { terminalLine } from "../view/terminal-text.ts";
 import type { Launch } from "./options.ts";
 import { print } from "./print.ts";
 import { serve } from "./serve.ts";
-import { readLog, Sessions } from "./sessions.ts";
+import { peekAt, sessionDirOf, Sessions } from "./sessions.ts";
 import { type Invocation, SUBCOMMANDS } from "./subcommands.ts";
 
 const say = (text: string): Promise<unknown> => print(`${terminalLine(text)}\n`, process.stderr);
@@ -40,12 +37,10 @@ export async function run(invocation: Invocation): Promise<number> {
   const id = `${name}-${hashOf(JSON.stringify([words, checks]))}`;
   const launch: Launch = { ...invocation.launch, session: { kind: "id", id } };
 
-  const { settings } = await loadSettings(launch.home, launch.cwd, launch.approve);
-  const file = new Sessions(launch, launch.sessionDir ?? settings.sessionDir).latest(id);
+  const file = new Sessions(launch, await sessionDirOf(launch)).latest(id);
   if (!file) return serve(launch, words);
   await awaitTurn(file);
-  const { header, entries } = readLog(file);
-  const { branch } = new SessionLog(MEMORY_STORE, header, entries, "stored");
+  const { header, branch } = peekAt(file);
   if (!branch.some((entry) => entry.type === "message" && entry.message.role === "user")) return serve(launch, words);
 
   const last = lastRunMark(branch);

@@ -3,15 +3,16 @@ import { renderHtml } from "../hosts/html/export.ts";
 import type { SessionRecord } from "../protocol/events.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
-import { MEMORY_STORE } from "../system/session-file.ts";
 import { viewOf } from "../view/reduce.ts";
-import { ChildLogs, storedLogs } from "./children/logs.ts";
-import { readLog } from "./sessions.ts";
+import { ChildLogs } from "./children/logs.ts";
+import { peekAt } from "./sessions.ts";
 
 /** `log` is the session's own, which alone has the subagents of a session that is kept in memory. */
 export function htmlOf(session: SessionRecord, log?: SessionLog): string {
   const view = viewOf(session, 0);
-  const logs = log ? new ChildLogs(log) : session.file && view.subagents.length > 0 && storedLogs(session.file);
+  const logs = log
+    ? new ChildLogs(log)
+    : session.file && view.subagents.length > 0 && new ChildLogs(peekAt(session.file));
   return renderHtml({ ...view, subagents: logs ? view.subagents.map((row) => logs.withView(row)) : view.subagents });
 }
 
@@ -29,10 +30,8 @@ export async function exportHtml(
   return path;
 }
 
-/** Reads without a lock, so a session that is in use can be exported. */
 export function recordOfFile(file: string): SessionRecord {
-  const { header, entries } = readLog(file);
-  const { name, branch } = new SessionLog(MEMORY_STORE, header, entries, "stored");
+  const { header, name, branch } = peekAt(file);
   return {
     id: header.id,
     file,

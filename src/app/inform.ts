@@ -6,7 +6,7 @@ import { UsageError } from "../protocol/outcome.ts";
 import { additionsFor } from "./additions.ts";
 import type { Flags } from "./flags.ts";
 import type { Launch } from "./options.ts";
-import { Sessions } from "./sessions.ts";
+import { sessionDirOf, Sessions } from "./sessions.ts";
 
 async function modelList(launch: Launch, search: string = ""): Promise<string> {
   const { extensions } = await additionsFor(launch, await loadSettings(launch.home, launch.cwd, launch.approve));
@@ -28,6 +28,6 @@ export async function inform(flags: Flags, [word]: string[], launch: Launch): Pr
   if (flags.version) return `${packageJson.version}\n`;
   if (flags.export === undefined) return modelList(launch, word);
   const { exportHtml, recordOfFile } = await import("./export.ts");
-  const file = new Sessions(launch, launch.sessionDir).find(flags.export);
+  const file = new Sessions(launch, await sessionDirOf(launch)).find(flags.export);
   return `${await exportHtml(recordOfFile(file), launch.cwd, word)}\n`;
 }

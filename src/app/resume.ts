@@ -1,30 +1,25 @@
 import { existsSync } from "node:fs";
-import { loadSettings } from "../config/settings.ts";
-import { SessionLog } from "../core/log/session-log.ts";
 import { projectResumption, type Resumption, resumptionOf } from "../features/tasks/resumption.ts";
 import { type State, Store } from "../features/tasks/state.ts";
 import { alarm } from "../features/tasks/wait.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { projectJournal } from "../system/journal.ts";
-import { MEMORY_STORE } from "../system/session-file.ts";
 import { terminalLine } from "../view/terminal-text.ts";
 import type { Launch } from "./options.ts";
 import { print } from "./print.ts";
 import { withOptions } from "./resume-command.ts";
 import { serve } from "./serve.ts";
-import { readLog, Sessions } from "./sessions.ts";
+import { peekAt, sessionDirOf, Sessions } from "./sessions.ts";
 import type { Invocation } from "./subcommands.ts";
 
 type Found = Resumption & { file?: string; sessionId?: string };
 
 /** The session that was named, or else the latest if it is unfinished, or else the one with the project's open tasks. */
 async function find(launch: Launch, state: State): Promise<Found | undefined> {
-  const { settings } = await loadSettings(launch.home, launch.cwd, launch.approve === true);
-  const sessions = new Sessions(launch, launch.sessionDir ?? settings.sessionDir);
+  const sessions = new Sessions(launch, await sessionDirOf(launch));
   const inSession = (file: string | undefined): Found | undefined => {
     if (!file || !existsSync(file)) return undefined;
-    const { header, entries } = readLog(file);
-    const { branch } = new SessionLog(MEMORY_STORE, header, entries, "stored");
+    const { header, branch } = peekAt(file);
     const found = resumptionOf(state, { id: header.id, file, branch }, launch);
     return found && { ...found, file, sessionId: header.id };
   };

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expandTilde } from "../config/home.ts";
+import { loadSettings } from "../config/settings.ts";
 import { parseHeader, type ParsedLog, parseLog } from "../core/log/parse.ts";
 import { SessionLog } from "../core/log/session-log.ts";
 import { type Entry, SESSION_VERSION, type SessionHeader } from "../protocol/entries.ts";
@@ -20,7 +21,18 @@ export interface OpenedLog {
   warning?: string;
 }
 
-export const readLog = (file: string): ParsedLog => parseLog(linesOf(file), file);
+const readLog = (file: string): ParsedLog => parseLog(linesOf(file), file);
+
+/** For reading only. It takes no lock, so it works while another process has the session. */
+export function peekAt(file: string): SessionLog {
+  const { header, entries } = readLog(file);
+  return new SessionLog({ ...MEMORY_STORE, file }, header, entries, "stored");
+}
+
+/** The folder that a flag or a setting has chosen for sessions, if one has. */
+export async function sessionDirOf({ home, cwd, approve, sessionDir }: Launch): Promise<string | undefined> {
+  return sessionDir ?? (await loadSettings(home, cwd, approve)).settings.sessionDir;
+}
 
 /** A version 4 UUID. It is no secret, and node:crypto would add 3 MB to every launch. */
 function newSessionId(): string {

@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { isOneShot } from "../api/extension.ts";
 import type { Passage } from "../api/hooks.ts";
 import { cairnHome, expandTilde } from "../config/home.ts";
-import { loadSettings } from "../config/settings.ts";
 import type { Agent } from "../core/agent.ts";
 import { Bus } from "../core/bus.ts";
 import { Dialogs } from "../core/dialogs.ts";
@@ -17,7 +16,7 @@ import type { Additions } from "./additions.ts";
 import { assemble, type Assembled } from "./assemble.ts";
 import { dispatch } from "./commands/dispatch.ts";
 import type { Launch, Options } from "./options.ts";
-import { type OpenedLog, Sessions } from "./sessions.ts";
+import { type OpenedLog, sessionDirOf, Sessions } from "./sessions.ts";
 
 export function launchOf(options: Options, host: Pick<Launch, "mode" | "interactive">): Launch {
   const home = options.home ? resolve(expandTilde(options.home)) : cairnHome();
@@ -57,8 +56,7 @@ export class Workspace implements Connection {
   private unheard: NumberedEvent[] | undefined = [];
 
   static async open(launch: Launch): Promise<Workspace> {
-    const { settings } = await loadSettings(launch.home, launch.cwd, launch.approve);
-    const sessions = new Sessions(launch, launch.sessionDir ?? settings.sessionDir);
+    const sessions = new Sessions(launch, await sessionDirOf(launch));
     const [bus, opened] = [new Bus(), sessions.choose(launch.session ?? { kind: "new" })];
     const first = await assembleOrClose(launch, opened, bus);
     if (launch.name !== undefined) opened.log.append({ type: "session_info", name: launch.name });

@@ -8,7 +8,7 @@ import { MEMORY_STORE, SessionFile } from "../../system/session-file.ts";
 import { subagentFolderOf } from "../../system/session-folder.ts";
 import { viewOf } from "../../view/reduce.ts";
 import { loggedSubagents, startIn } from "../../view/subagents.ts";
-import { readLog } from "../sessions.ts";
+import { peekAt } from "../sessions.ts";
 
 /** For parents that have no file. They are kept with the parent's log, which outlives a reload. */
 const IN_MEMORY = new WeakMap<SessionLog, Map<string, SessionLog>>();
@@ -53,7 +53,7 @@ export class ChildLogs {
   /** For reading only. Empty if the log is gone. */
   read(id: string): SessionLog {
     const file = [this.fileOf(id), this.fileBeforeFork(id)].find((path) => path && existsSync(path));
-    const entries = file ? readLog(file).entries : [];
+    const entries = file ? peekAt(file).entries : [];
     return this.inMemory.get(id) ?? new SessionLog(MEMORY_STORE, this.headerOf(id), entries, "stored");
   }
 
@@ -93,13 +93,7 @@ export class ChildLogs {
   }
 }
 
-/** Takes no lock, so it works while another process has the session. */
-export function storedLogs(sessionFile: string): ChildLogs {
-  const { header, entries } = readLog(sessionFile);
-  return new ChildLogs(new SessionLog({ ...MEMORY_STORE, file: sessionFile }, header, entries, "stored"));
-}
-
 export function storedSubagent(sessionFile: string, id: string): Subagent {
-  const logs = storedLogs(sessionFile);
+  const logs = new ChildLogs(peekAt(sessionFile));
   return logs.withView(logs.find(id));
 }
