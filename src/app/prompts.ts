@@ -36,18 +36,10 @@ async function attach(
   bytes: Buffer,
   name?: string,
 ): Promise<void> {
-  const [{ imageTypeOf, MAX_IMAGE_BYTES }, { encodingOf }] = await Promise.all([
-    import("../tools/image-type.ts"),
-    import("../api/encoding.ts"),
-  ]);
-  const what = name ?? "The piped input";
-  const mimeType = imageTypeOf(bytes);
-  if (mimeType && bytes.length > MAX_IMAGE_BYTES)
-    throw new UsageError(`${what} is over the limit of ${MAX_IMAGE_BYTES / 2 ** 20} MB for an image.`);
-  if (mimeType) return void prompt.images.push({ type: "image", data: bytes.toString("base64"), mimeType });
-  const encoding = await encodingOf(bytes);
-  if (!encoding) throw new UsageError(`${what} is neither text nor an image.`);
-  prompt.attachments.push({ name, text: encoding.decode(bytes).replace(/^\ufeff/, "") });
+  const { attachmentOf } = await import("./attachment.ts");
+  const found = await attachmentOf(name ?? "The piped input", bytes);
+  if (found.type === "text") prompt.attachments.push({ name, text: found.text });
+  else prompt.images.push({ type: "image", data: found.data, mimeType: found.mimeType });
 }
 
 /** One prompt for each word of the command line. Piped input and `@file` words go with the first. */

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readTextFile } from "../config/json-file.ts";
 import type { ImageBlock } from "../protocol/messages.ts";
-import { attachmentOf } from "./web-files.ts";
+import { attachmentOf } from "./attachment.ts";
 
 const { platform, env } = process;
 const CLIPBOARD_MS = 5000;

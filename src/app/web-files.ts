@@ -3,10 +3,8 @@ import { mkdir, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { expandTilde } from "../config/home.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
-import type { Attachment, Folder } from "../protocol/page.ts";
+import type { Folder } from "../protocol/page.ts";
 import { createFiles } from "../system/files.ts";
-import { encodingOf } from "../api/encoding.ts";
-import { imageTypeOf, MAX_IMAGE_BYTES } from "../tools/image-type.ts";
 import { walk } from "../tools/walk.ts";
 
 const MAX_COMPLETIONS = 30;
@@ -69,14 +67,4 @@ export async function completeFile(cwd: string, query: string): Promise<string[]
     .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length)
     .slice(0, MAX_COMPLETIONS)
     .map(({ path }) => path);
-}
-
-export async function attachmentOf(name: string, bytes: Buffer): Promise<Attachment> {
-  const mimeType = imageTypeOf(bytes);
-  if (mimeType && bytes.length > MAX_IMAGE_BYTES)
-    throw new UsageError(`${name} is over the limit of ${MAX_IMAGE_BYTES / 2 ** 20} MB for an image.`);
-  if (mimeType) return { type: "image", name, mimeType, data: bytes.toString("base64") };
-  const encoding = await encodingOf(bytes);
-  if (!encoding) throw new UsageError(`${name} is neither text nor an image.`);
-  return { type: "text", name, text: encoding.decode(bytes).replace(/^\ufeff/, "") };
 }
