@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { pendingTimers } from "../src/app/tasks-timers.ts";
+import { pendingTimers } from "../src/app/tasks/timers.ts";
 import { bash, call, say, type Script } from "./support/model.ts";
 import { until } from "./support/scratch.ts";
 import { add, board, done, statuses, task, write } from "./support/tasks.ts";

@@ -13,7 +13,7 @@ import { stopOnSignals } from "./serve.ts";
 import { sessionDirOf } from "./sessions.ts";
 import { claimStdout } from "./stray-output.ts";
 import { type Invocation, SUBCOMMANDS } from "./subcommands.ts";
-import type { StoredSessions } from "./web-sessions.ts";
+import type { StoredSessions } from "./stored-sessions.ts";
 import { launchOf, Workspace } from "./workspace.ts";
 
 /** The editor's values are final: a token that starts with `!` is no command. */
@@ -39,7 +39,7 @@ function backendOf(base: Launch): Backend {
 
   /** Kept, because a store remembers what it has skimmed. */
   async function storeFor(launch: Launch): Promise<StoredSessions> {
-    const { StoredSessions } = await import("./web-sessions.ts");
+    const { StoredSessions } = await import("./stored-sessions.ts");
     const folder = await sessionDirOf(launch);
     if (!stores.has(launch.cwd)) stores.set(launch.cwd, new StoredSessions(launch, folder));
     return stores.get(launch.cwd)!;

@@ -15,7 +15,7 @@ import { bashTool } from "../tools/bash.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import { configuredServers } from "./mcp/extension.ts";
 import type { Launch } from "./options.ts";
-import { termsOf } from "./tasks-terms.ts";
+import { termsOf } from "./tasks/terms.ts";
 
 const onHost: HostCommand = async (...args) => (await import("../system/host-command.ts")).runOnHost(...args);
 const loadDriver: LoadDriver = async (cairn) => (await import("./browser.ts")).loadDriver(cairn);

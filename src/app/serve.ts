@@ -73,7 +73,7 @@ export async function serve(launch: Launch, words: string[] | "resume", flags: F
 
   const served =
     mode === "tui"
-      ? import("./terminal.ts").then(({ serveTerminal }) => serveTerminal(workspace, prompts, flags, io.stop))
+      ? import("./terminal/serve.ts").then(({ serveTerminal }) => serveTerminal(workspace, prompts, flags, io.stop))
       : mode === "rpc"
         ? serveRpc(workspace, io)
         : serveOnce(workspace, words === "resume" ? [{ type: words }] : prompts, io);

@@ -32,9 +32,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   tasks: {
     usage: "[add|note|edit|drop …]",
     help: "Show or change the project's tasks and ledger",
-    load: () => import("./tasks.ts"),
+    load: () => import("./tasks/command.ts"),
   },
-  resume: { help: "Carry on with a run that was cut short, or with open tasks", load: () => import("./resume.ts") },
+  resume: {
+    help: "Carry on with a run that was cut short, or with open tasks",
+    load: () => import("./tasks/resume.ts"),
+  },
   batch: {
     usage: "NAME PROMPT",
     help: "Start a job, or carry on with it after a restart",
@@ -47,7 +50,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     hasOwnFlags: true,
     load: () => import("./mcp/command.ts"),
   },
-  web: { usage: "[--port N] [--no-open]", help: "Open Cairn in the browser", load: () => import("./web.ts") },
+  web: { usage: "[--port N] [--no-open]", help: "Open Cairn in the browser", load: () => import("./web/command.ts") },
   acp: { help: "Serve an editor over the Agent Client Protocol", load: () => import("./acp.ts") },
   setup: {
     usage: "[preset|address|file]",

@@ -10,7 +10,7 @@ export const RUN_COMMANDS = {
   follow_up: async ({ agent }, command) => ({
     disposition: await agent.submit(command, { lane: "followUp", onlyQueue: true }),
   }),
-  resume: async (workspace) => (await import("../resume-command.ts")).resume(workspace),
+  resume: async (workspace) => (await import("./resume.ts")).resume(workspace),
   async abort({ agent, dialogs }) {
     const aborted = agent.abort();
     dialogs.dismissAll();

@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readTextFile } from "../config/json-file.ts";
-import type { ImageBlock } from "../protocol/messages.ts";
-import { attachmentOf } from "./attachment.ts";
+import { readTextFile } from "../../config/json-file.ts";
+import type { ImageBlock } from "../../protocol/messages.ts";
+import { attachmentOf } from "../attachment.ts";
 
 const { platform, env } = process;
 const CLIPBOARD_MS = 5000;

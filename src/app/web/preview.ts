@@ -1,25 +1,25 @@
 // What a session's child would show around the transcript, worked out without one. It runs no extension and takes no session's lock.
-import type { Protection } from "../api/sandbox.ts";
-import { loadModels } from "../config/models-file.ts";
-import { loadSettings } from "../config/settings.ts";
-import { Conversation } from "../core/context/conversation.ts";
-import { Meter } from "../core/context/meter.ts";
-import { inForce, levelOf } from "../features/guard/stance.ts";
-import { boardOf, restsOnFiles } from "../features/tasks/graph.ts";
-import { panelsOf } from "../features/tasks/panels.ts";
-import { Store } from "../features/tasks/state.ts";
-import { latestChanges } from "../features/undo/panel.ts";
-import { createModels } from "../models/catalog.ts";
-import type { Entry } from "../protocol/entries.ts";
-import { contextUsageOf, type SessionRecord } from "../protocol/events.ts";
-import type { Preview } from "../protocol/page.ts";
-import type { Settings } from "../protocol/settings.ts";
-import { projectJournal } from "../system/journal.ts";
-import { createProject } from "../system/project/project.ts";
-import { createSandbox } from "../system/sandbox/sandbox.ts";
-import { chooseModel } from "./model-choice.ts";
-import { previewPanel } from "./mcp/preview.ts";
-import type { Launch } from "./options.ts";
+import type { Protection } from "../../api/sandbox.ts";
+import { loadModels } from "../../config/models-file.ts";
+import { loadSettings } from "../../config/settings.ts";
+import { Conversation } from "../../core/context/conversation.ts";
+import { Meter } from "../../core/context/meter.ts";
+import { inForce, levelOf } from "../../features/guard/stance.ts";
+import { boardOf, restsOnFiles } from "../../features/tasks/graph.ts";
+import { panelsOf } from "../../features/tasks/panels.ts";
+import { Store } from "../../features/tasks/state.ts";
+import { latestChanges } from "../../features/undo/panel.ts";
+import { createModels } from "../../models/catalog.ts";
+import type { Entry } from "../../protocol/entries.ts";
+import { contextUsageOf, type SessionRecord } from "../../protocol/events.ts";
+import type { Preview } from "../../protocol/page.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import { projectJournal } from "../../system/journal.ts";
+import { createProject } from "../../system/project/project.ts";
+import { createSandbox } from "../../system/sandbox/sandbox.ts";
+import { chooseModel } from "../model-choice.ts";
+import { previewPanel } from "../mcp/preview.ts";
+import type { Launch } from "../options.ts";
 
 /** It is the same for every session, and probing for it blocks. */
 let protection: Protection | undefined;

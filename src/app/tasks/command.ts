@@ -1,15 +1,15 @@
-import { applyUsersEdit } from "../features/tasks/edits.ts";
-import { asMarkdown, asMermaid, asText } from "../features/tasks/export.ts";
-import { boardOf, restsOnFiles } from "../features/tasks/graph.ts";
-import { type State, Store } from "../features/tasks/state.ts";
-import { UsageError } from "../protocol/outcome.ts";
-import { NOTE_KINDS, type TaskBoard, type UserEdit } from "../protocol/tasks.ts";
-import { projectJournal } from "../system/journal.ts";
-import { createProject } from "../system/project/project.ts";
-import { terminalText } from "../view/terminal-text.ts";
-import { type Flags, oneOf } from "./flags.ts";
-import { print } from "./print.ts";
-import type { Invocation } from "./subcommands.ts";
+import { applyUsersEdit } from "../../features/tasks/edits.ts";
+import { asMarkdown, asMermaid, asText } from "../../features/tasks/export.ts";
+import { boardOf, restsOnFiles } from "../../features/tasks/graph.ts";
+import { type State, Store } from "../../features/tasks/state.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import { NOTE_KINDS, type TaskBoard, type UserEdit } from "../../protocol/tasks.ts";
+import { projectJournal } from "../../system/journal.ts";
+import { createProject } from "../../system/project/project.ts";
+import { terminalText } from "../../view/terminal-text.ts";
+import { type Flags, oneOf } from "../flags.ts";
+import { print } from "../print.ts";
+import type { Invocation } from "../subcommands.ts";
 
 const USAGE = `Use one of:
   cairn tasks [--json | markdown | mermaid]

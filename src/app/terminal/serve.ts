@@ -2,17 +2,17 @@
 import { existsSync } from "node:fs";
 import { constants, homedir } from "node:os";
 import { join } from "node:path";
-import manifest from "../../package.json" with { type: "json" };
-import { lazy } from "../api/lazy.ts";
-import { readJsonFile } from "../config/json-file.ts";
-import type { Preferences, Surroundings } from "../hosts/terminal/surroundings.ts";
-import { runTerminal } from "../hosts/terminal/terminal.ts";
-import type { CommandOf } from "../protocol/commands.ts";
-import { messageOf } from "../protocol/outcome.ts";
-import { Type } from "../protocol/type.ts";
-import { type Flags, oneOf } from "./flags.ts";
-import { localLanguage } from "./language.ts";
-import type { Workspace } from "./workspace.ts";
+import manifest from "../../../package.json" with { type: "json" };
+import { lazy } from "../../api/lazy.ts";
+import { readJsonFile } from "../../config/json-file.ts";
+import type { Preferences, Surroundings } from "../../hosts/terminal/surroundings.ts";
+import { runTerminal } from "../../hosts/terminal/terminal.ts";
+import type { CommandOf } from "../../protocol/commands.ts";
+import { messageOf } from "../../protocol/outcome.ts";
+import { Type } from "../../protocol/type.ts";
+import { type Flags, oneOf } from "../flags.ts";
+import { localLanguage } from "../language.ts";
+import type { Workspace } from "../workspace.ts";
 
 const NAMED_KEYS =
   "escape|esc|enter|return|tab|space|backspace|delete|insert|clear|home|end|pageup|pagedown|up|down|left|right";
@@ -68,7 +68,7 @@ export async function serveTerminal(
       ...(await readKeys(join(workspace.launch.home, "keybindings.json"))),
     }),
     resumeCommand: () => resumeCommand(workspace, flags),
-    machine: lazy(async () => (await import("./terminal-machine.ts")).machineOf(workspace)),
+    machine: lazy(async () => (await import("./machine.ts")).machineOf(workspace)),
   };
   // Left to itself, this signal would end the process with the terminal still raw.
   if (process.platform !== "win32") process.on("SIGQUIT", () => process.exit(128 + constants.signals.SIGQUIT));

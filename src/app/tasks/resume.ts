@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
-import { projectResumption, type Resumption, resumptionOf } from "../features/tasks/resumption.ts";
-import { type State, Store } from "../features/tasks/state.ts";
-import { alarm } from "../features/tasks/wait.ts";
-import { UsageError } from "../protocol/outcome.ts";
-import { projectJournal } from "../system/journal.ts";
-import { terminalLine } from "../view/terminal-text.ts";
-import type { Launch } from "./options.ts";
-import { print } from "./print.ts";
-import { withOptions } from "./resume-command.ts";
-import { serve } from "./serve.ts";
-import { peekAt, sessionDirOf, Sessions } from "./sessions.ts";
-import type { Invocation } from "./subcommands.ts";
+import { projectResumption, type Resumption, resumptionOf } from "../../features/tasks/resumption.ts";
+import { type State, Store } from "../../features/tasks/state.ts";
+import { alarm } from "../../features/tasks/wait.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import { projectJournal } from "../../system/journal.ts";
+import { terminalLine } from "../../view/terminal-text.ts";
+import type { Launch } from "../options.ts";
+import { print } from "../print.ts";
+import { withOptions } from "../commands/resume.ts";
+import { serve } from "../serve.ts";
+import { peekAt, sessionDirOf, Sessions } from "../sessions.ts";
+import type { Invocation } from "../subcommands.ts";
 
 type Found = Resumption & { file?: string; sessionId?: string };
 

@@ -1,6 +1,6 @@
-import type { Terms } from "../features/tasks/terms.ts";
-import { UsageError } from "../protocol/outcome.ts";
-import type { Launch } from "./options.ts";
+import type { Terms } from "../../features/tasks/terms.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import type { Launch } from "../options.ts";
 
 /** The options that say what the model may do, which a resumed run must have again. */
 const RIGHTS = new Set(["protect", "permissions", "sandbox", "tools", "excludeTools", "builtInTools"]);

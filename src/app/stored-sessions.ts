@@ -22,7 +22,7 @@ import { storedSubagent } from "./children/logs.ts";
 import { htmlOf, recordOfFile } from "./export.ts";
 import type { Launch } from "./options.ts";
 import { Sessions } from "./sessions.ts";
-import { excerptIn, type Skimmed, summaryOf } from "./web-skim.ts";
+import { excerptIn, type Skimmed, summaryOf } from "./skim.ts";
 
 const MAX_HITS = 100;
 
@@ -34,7 +34,7 @@ function isHeld(file: string): boolean {
   return "heldBy" in claimed;
 }
 
-/** The sessions of every project, for the page. */
+/** The sessions of every project, for the lists of the page, the terminal and editors. */
 export class StoredSessions implements SessionStore {
   readonly chosenFolder: string | undefined;
   /** Sessions whose lock is held by a child of this server, or is about to be. */

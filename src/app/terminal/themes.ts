@@ -1,11 +1,11 @@
 // Reads the theme files that the session has found.
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { readJsonFile } from "../config/json-file.ts";
-import type { Machine, ThemeColours } from "../hosts/terminal/surroundings.ts";
-import type { Connection } from "../protocol/connection.ts";
-import { messageOf } from "../protocol/outcome.ts";
-import { Type } from "../protocol/type.ts";
+import { readJsonFile } from "../../config/json-file.ts";
+import type { Machine, ThemeColours } from "../../hosts/terminal/surroundings.ts";
+import type { Connection } from "../../protocol/connection.ts";
+import { messageOf } from "../../protocol/outcome.ts";
+import { Type } from "../../protocol/type.ts";
 
 const COLOURS = Type.Record(Type.String(), Type.Union([Type.String(), Type.Integer({ minimum: 0, maximum: 255 })]));
 const THEME_FILE = Type.Object({ name: Type.Optional(Type.String()), vars: Type.Optional(COLOURS), colors: COLOURS });

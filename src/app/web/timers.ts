@@ -1,5 +1,5 @@
-import type { Timer } from "../protocol/tasks.ts";
-import { pendingTimers } from "./tasks-timers.ts";
+import type { Timer } from "../../protocol/tasks.ts";
+import { pendingTimers } from "../tasks/timers.ts";
 
 /** Reading them goes through every project's journal. */
 const FRESH_MS = 60_000;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { Store } from "../features/tasks/state.ts";
-import type { Timer } from "../protocol/tasks.ts";
-import { journalsOfAllProjects } from "../system/journal.ts";
+import { Store } from "../../features/tasks/state.ts";
+import type { Timer } from "../../protocol/tasks.ts";
+import { journalsOfAllProjects } from "../../system/journal.ts";
 
 /**
  * The waits of every project that have not ended, the soonest first. To wake one, open its session and send `resume`.

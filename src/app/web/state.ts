@@ -1,10 +1,10 @@
 import { createHash, randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { readJsonFile } from "../config/json-file.ts";
-import type { Backend } from "../hosts/server/backend.ts";
-import { messageOf } from "../protocol/outcome.ts";
-import { Type } from "../protocol/type.ts";
-import { createFiles } from "../system/files.ts";
+import { readJsonFile } from "../../config/json-file.ts";
+import type { Backend } from "../../hosts/server/backend.ts";
+import { messageOf } from "../../protocol/outcome.ts";
+import { Type } from "../../protocol/type.ts";
+import { createFiles } from "../../system/files.ts";
 
 const TOKEN_LIFE_MS = 30 * 24 * 3600_000;
 const STATE = Type.Object({

@@ -1,19 +1,19 @@
 import { readdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import { expandTilde } from "../config/home.ts";
-import { type LoadedSettings, loadSettings } from "../config/settings.ts";
-import type { Machine, Setup } from "../hosts/terminal/surroundings.ts";
-import { scopedModels } from "./model-choice.ts";
-import { copy, editOutside, paste } from "./terminal-programs.ts";
-import { readThemes } from "./terminal-themes.ts";
-import { completeFile } from "./web-files.ts";
-import { StoredSessions } from "./web-sessions.ts";
-import { promptsIn } from "./web-skim.ts";
-import type { Workspace } from "./workspace.ts";
+import { expandTilde } from "../../config/home.ts";
+import { type LoadedSettings, loadSettings } from "../../config/settings.ts";
+import type { Machine, Setup } from "../../hosts/terminal/surroundings.ts";
+import { completeFile } from "../complete-file.ts";
+import { scopedModels } from "../model-choice.ts";
+import { copy, editOutside, paste } from "./programs.ts";
+import { readThemes } from "./themes.ts";
+import { StoredSessions } from "../stored-sessions.ts";
+import { promptsIn } from "../skim.ts";
+import type { Workspace } from "../workspace.ts";
 
 const HISTORY = { sessions: 20, prompts: 100 };
 
-const saving = (): Promise<typeof import("./setup/save.ts")> => import("./setup/save.ts");
+const saving = (): Promise<typeof import("../setup/save.ts")> => import("../setup/save.ts");
 
 async function completePath(cwd: string, start: string): Promise<string[]> {
   const [, folder = "", name = ""] = /^(.*[\\/])?(.*)$/.exec(start)!;
@@ -24,7 +24,7 @@ async function completePath(cwd: string, start: string): Promise<string[]> {
 }
 
 async function setupFor(workspace: Workspace): Promise<Setup> {
-  const [{ Wizard }, { firstStep }] = await Promise.all([import("./setup/wizard.ts"), import("./setup/start.ts")]);
+  const [{ Wizard }, { firstStep }] = await Promise.all([import("../setup/wizard.ts"), import("../setup/start.ts")]);
   const wizard = new Wizard();
   return Object.assign(wizard, {
     start: () => wizard.go((job) => firstStep(workspace.launch, job)),
@@ -41,7 +41,7 @@ async function askAgainForTrust({ launch, agent, dialogs }: Workspace): ReturnTy
   const load = (): Promise<LoadedSettings> => loadSettings(launch.home, agent.kernel.env.cwd, undefined);
   const { project } = await load();
   if (!project || (project.standing !== "trusted" && project.waiting.length === 0)) return "needless";
-  await (await import("./trust.ts")).askForTrust(launch.home, project, dialogs);
+  await (await import("../trust.ts")).askForTrust(launch.home, project, dialogs);
   return (await load()).project?.standing === project.standing ? "same" : "changed";
 }
 

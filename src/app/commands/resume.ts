@@ -1,8 +1,8 @@
-import type { ResumeAnswer } from "../features/tasks/index.ts";
-import { UsageError } from "../protocol/outcome.ts";
-import type { Launch } from "./options.ts";
-import { rightsOf } from "./tasks-terms.ts";
-import type { Workspace } from "./workspace.ts";
+import type { ResumeAnswer } from "../../features/tasks/index.ts";
+import { UsageError } from "../../protocol/outcome.ts";
+import type { Launch } from "../options.ts";
+import { rightsOf } from "../tasks/terms.ts";
+import type { Workspace } from "../workspace.ts";
 
 /** The options of the earlier run, where this launch doesn't give its own. What was protected stays protected. */
 export function withOptions(launch: Launch, earlier: Record<string, unknown> = {}): Launch {
