@@ -187,7 +187,7 @@ test("only typed words count as the user's", async () => {
   api.session.send("from an extension");
   await session.waitForIdle();
   expect(requests.map(({ last }) => last)).toEqual(["attached\n\ntyped", "expanded", "from an extension"]);
-  expect(api.session.userWords()).toEqual(["typed"]);
+  expect(api.session.userWords()).toEqual(["typed", "short"]);
 });
 
 test("a summary that a tool or a hook supplies costs no request", async () => {
