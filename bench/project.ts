@@ -1,64 +1,74 @@
-// Scans and checkpoints of a git project with many files. Usage: npx jiti bench/project.ts [files]
+// Scans, checkpoints and undo in a git project with many files.
 import { execFileSync, execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { peerNode } from "../test/peers/install.ts";
+import { type Benchmark, repeated, type Sample, times } from "./support/figures.ts";
+import { INTERFACES, launch } from "./support/interfaces.ts";
+import { call } from "./support/model.ts";
+import { sources } from "./support/steps.ts";
+import { World } from "./support/world.ts";
 
-const count = Number(process.argv[2] ?? 20_000);
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "cairn-bench-")));
-const place = { cwd: join(scratch, "project"), home: join(scratch, "home") };
-
-const TAKE = `(await project.checkpoints()).take({ sessionId: "s", label: "" })`;
+const SCAN = "(await project.scan()).fingerprint";
+const TAKE = `taken = await (await project.checkpoints()).take({ sessionId: "s", label: "" })`;
 const EDIT = `require("fs").appendFileSync("m0/d0/f0.ts", "x")`;
 /** What is set up, and what is timed. */
 const WORK: Record<string, [string, string]> = {
-  scan: ["", "(await project.scan()).fingerprint"],
-  "scan after an edit": [`${EDIT}; await new Promise((r) => setTimeout(r, 100))`, "(await project.scan()).fingerprint"],
-  "second scan in a process": ["await project.scan()", "(await project.scan()).fingerprint"],
-  checkpoint: ["", `taken = await ${TAKE}`],
-  "end of a run": [`taken = await ${TAKE}; ${EDIT}`, "await taken.close([]); taken = undefined"],
-  undo: ["", "await (await project.checkpoints()).undo()"],
+  scan: ["", SCAN],
+  "scan after an edit": [`${EDIT}; await new Promise((r) => setTimeout(r, 100))`, SCAN],
+  "second scan in a process": [SCAN, SCAN],
+  checkpoint: ["", TAKE],
+  "end of a run": [`${TAKE}; ${EDIT}`, "await taken.close([]); taken = undefined"],
 };
 
-/** In a fresh process, loading of the code included. CPU time, of all threads, depends less on the machine's load. */
-function time(name: string): { wall: number; cpu: number } {
+/** In a fresh process, loading of the code included. */
+function time({ root, cwd, home }: World, name: string): Sample {
   const [setUp, timed] = WORK[name]!;
   const script = `(async () => {
-    const project = require(${JSON.stringify(join(scratch, "code/project.js"))}).createProject(${JSON.stringify(place)});
+    const project = require(${JSON.stringify(join(root, "code/project.js"))}).createProject(${JSON.stringify({ cwd, home })});
     let taken; ${setUp};
     const [start, used] = [performance.now(), process.cpuUsage()]; ${timed};
     const { user, system } = process.cpuUsage(used);
-    console.log(JSON.stringify({ wall: performance.now() - start, cpu: (user + system) / 1000 }));
+    console.log(JSON.stringify({ ms: performance.now() - start, "CPU ms": (user + system) / 1000 }));
     await taken?.close([]);
   })()`;
-  return JSON.parse(execFileSync(process.execPath, ["-e", script], { cwd: place.cwd, encoding: "utf8" }));
+  return JSON.parse(execFileSync(peerNode(), ["-e", script], { cwd, encoding: "utf8" })) as Sample;
 }
 
-function report(name: string, times: ReturnType<typeof time>[]): void {
-  const median = (key: "wall" | "cpu"): number =>
-    Math.round(times.map((one) => one[key]).sort((a, b) => a - b)[times.length >> 1]!);
-  console.log(`${name}: ${median("wall")} ms, ${median("cpu")} ms of CPU`);
-}
+export const project: Benchmark = async function* (options) {
+  for (const files of [2000, 20_000]) {
+    const world = await World.create("cairn");
+    const output = { dir: join(world.root, "code"), format: "cjs", dynamicImportInCjs: false } as const;
+    await build({ input: "src/system/project/project.ts", platform: "node", output });
+    const pathOf = (n: number): string => `m${Math.floor(n / 500)}/d${Math.floor(n / 20)}/f${n}.ts`;
+    world.newProject({
+      ...Object.fromEntries(times(files, (n) => [pathOf(n), `export const value = ${n};\n`.repeat(100)])),
+      ".gitignore": times(50, (n) => `out${n}/\n*.x${n}\n`).join(""),
+    });
+    const git = "git -c user.name=b -c user.email=b@b -c gc.auto=0";
+    execSync(`git init -q && git add -A && ${git} commit -qm all && git gc -q`, { cwd: world.cwd });
 
-try {
-  const output = { dir: join(scratch, "code"), format: "cjs", dynamicImportInCjs: false } as const;
-  await build({ input: "src/system/project/project.ts", platform: "node", output });
-  for (let index = 0; index < count; index++) {
-    const folder = join(place.cwd, `m${Math.floor(index / 500)}`, `d${Math.floor(index / 20)}`);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `f${index}.ts`), `export const value = ${index};\n`.repeat(100));
+    for (const name of ["scan", "checkpoint"]) yield { files, what: `first ${name}`, runs: 1, ...time(world, name) };
+    for (const what of Object.keys(WORK))
+      yield { files, what, ...(await repeated(options, async () => time(world, what))) };
   }
-  writeFileSync(join(place.cwd, ".gitignore"), Array.from({ length: 50 }, (_, n) => `out${n}/\n*.x${n}\n`).join(""));
-  const git = "git -c user.name=b -c user.email=b@b -c gc.auto=0";
-  execSync(`git init -q && git add -A && ${git} commit -qm all && git gc -q`, { cwd: place.cwd });
+};
 
-  for (const name of ["scan", "checkpoint"]) report(`first ${name} of ${count} files`, [time(name)]);
-  for (const name of Object.keys(WORK))
-    report(
-      name,
-      Array.from({ length: 5 }, () => time(name)),
-    );
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+/** `cairn undo`, after a run that deleted every file. */
+export const undo: Benchmark = async function* (options) {
+  const world = await World.create("cairn", { settings: { permissions: { allow: ["bash"] } } });
+  async function measure(files: number): Promise<Sample> {
+    world.newProject(sources(files));
+    world.model.play([{ events: call("bash", { command: "rm src/*.ts" }) }]);
+    await INTERFACES.print(world, {});
+    const count = (): number => readdirSync(join(world.cwd, "src")).length;
+    if (count() > 0) throw new Error("The run deleted nothing.");
+    const sample = await launch(world, ["undo", "--yes"], "restore");
+    if (count() < files) throw new Error("Not every file came back.");
+    return sample;
+  }
+  // This fills the code cache.
+  await measure(1);
+  for (const files of [50, 500]) yield { files, ...(await repeated(options, () => measure(files))) };
+};

@@ -1,115 +1,58 @@
-// The terminal UI of Cairn and of pi in turn, in a pseudo-terminal of 100 by 40, on default settings and the same Node. Needs Linux.
-// Usage: npx jiti bench/terminal.ts [messages] [runs]
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+// The terminal UI at rest: how soon it can be used, what it holds, and how fast a key echoes.
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { installPeers, peerNode, PI } from "../test/peers/install.ts";
 import { longSession } from "../test/terminal/long-session.ts";
-import { ctrl, openPty } from "../test/terminal/pty.ts";
+import { agentsOf, type Benchmark, median, percentile, type Sample, sideBySide } from "./support/figures.ts";
+import { onScreen, type Screen, whenShown } from "./support/screen.ts";
+import { megabytesOf, type World, worldsOf, writeFiles } from "./support/world.ts";
 
-const [messages = 5000, runs = 5] = process.argv.slice(2).map(Number);
-const ENTRIES = { cairn: resolve("dist/cairn.cjs"), pi: PI };
-const IDLE_MS = 3000;
-const KEYS = 100;
+const IDLE_MS = 2000;
+const KEYS = 40;
 const BETWEEN_KEYS_MS = 30;
 
-type Pty = ReturnType<typeof openPty>;
+/** It is usable when a key that is typed as soon as the editor is drawn has been echoed in it. */
+async function whenUsable(screen: Screen): Promise<number> {
+  await whenShown(screen, "─".repeat(100));
+  screen.type("zq");
+  return whenShown(screen, "zq");
+}
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+async function echoTimes(screen: Screen): Promise<number[]> {
+  const all: number[] = [];
+  while (all.length < KEYS) {
+    const isErasing = all.length % 2 === 1;
+    await sleep(BETWEEN_KEYS_MS);
+    const [shown, typedAt] = [whenShown(screen, isErasing ? "zq\n" : "zqx\n"), performance.now()];
+    screen.type(isErasing ? "\x7f" : "x");
+    all.push((await shown) - typedAt);
+  }
+  return all;
+}
 
-/** Resolves with the time at which the screen came to hold the text. */
-function whenShown({ screen, text }: Pty, wanted: string): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const limit = setTimeout(() => reject(new Error(`"${wanted}" never came:\n${text()}`)), 120_000);
-    const watch = screen.onWriteParsed(() => {
-      if (!text().includes(wanted)) return;
-      resolve(performance.now());
-      clearTimeout(limit);
-      watch.dispose();
-    });
+function measure(world: World, messages: number): Promise<Sample> {
+  writeFiles(world.root, { "long.jsonl": longSession(world.cwd, messages / 4) });
+  const startedAt = performance.now();
+  return onScreen(world, messages ? ["--session", join(world.root, "long.jsonl")] : [], async (screen) => {
+    const ms = (await whenUsable(screen)) - startedAt;
+    await sleep(IDLE_MS);
+    const idle = megabytesOf(screen.child.pid, "VmRSS");
+    if (messages && !screen.text().includes(`Answer ${messages / 4 - 1}.`))
+      throw new Error(`${world.agent} doesn't show the session.`);
+    const echoes = await echoTimes(screen);
+    return {
+      "ms to a usable prompt": ms,
+      "idle MB": idle,
+      "median echo ms": median(echoes),
+      "95th-percentile echo ms": percentile(echoes, 0.95),
+    };
   });
 }
 
-async function measure(entry: string) {
-  mkdirSync(join(homedir(), ".cache"), { recursive: true });
-  const root = mkdtempSync(join(homedir(), ".cache", "cairn-bench-"));
-  const [home, cwd, session] = [join(root, "home"), join(root, "project"), join(root, "long.jsonl")];
-  for (const folder of [home, cwd]) mkdirSync(folder);
-  // Nothing is sent, so nothing listens there.
-  const lab = {
-    baseUrl: "http://model.invalid/v1",
-    api: "openai-completions",
-    apiKey: "bench-key",
-    models: [{ id: "m", contextWindow: 1e8 }],
-  };
-  writeFileSync(join(home, "models.json"), JSON.stringify({ providers: { lab } }));
-  writeFileSync(session, longSession(cwd, messages / 4));
-  const env = {
-    PATH: process.env.PATH,
-    HOME: root,
-    CAIRN_HOME: home,
-    PI_CODING_AGENT_DIR: home,
-    PI_OFFLINE: "1",
-    LANG: "C.UTF-8",
-  };
-
-  /** The prompt is usable when a key that is typed as soon as the editor is drawn has been echoed in it. */
-  async function launch<Result>(flags: string[], use: (pty: Pty) => Promise<Result>) {
-    const startedAt = performance.now();
-    const pty = openPty([peerNode(), entry, "--model", "lab/m", ...flags], { cwd, env, background: "0000/0000/0000" });
-    try {
-      await whenShown(pty, "─".repeat(100));
-      pty.type("zq");
-      const ms = (await whenShown(pty, "zq")) - startedAt;
-      await sleep(IDLE_MS);
-      const megabytes = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pty.child.pid}/status`, "utf8"))![1]) / 1024;
-      return { ms, megabytes, result: await use(pty) };
-    } finally {
-      pty.type(ctrl("u"), ctrl("d"));
-      await pty.ended;
-    }
-  }
-
-  async function echoTimes(pty: Pty) {
-    if (!pty.text().includes(`Answer ${messages / 4 - 1}.`)) throw new Error(`${entry} doesn't show the session`);
-    const times: number[] = [];
-    for (let count = 1; count <= KEYS; count++) {
-      const isErasing = count % 2 === 0;
-      await sleep(BETWEEN_KEYS_MS);
-      const [shown, typedAt] = [whenShown(pty, isErasing ? "zq\n" : "zqx\n"), performance.now()];
-      pty.type(isErasing ? "\x7f" : "x");
-      times.push((await shown) - typedAt);
-    }
-    return times.sort((a, b) => a - b);
-  }
-
-  try {
-    await launch([], async () => {});
-    const fresh = await launch([], async () => {});
-    const long = await launch(["--session", session], echoTimes);
-    return {
-      "to a usable prompt, ms": fresh.ms,
-      "idle memory, MB": fresh.megabytes,
-      "long session: to a usable prompt, ms": long.ms,
-      "long session: idle memory, MB": long.megabytes,
-      "long session: median echo, ms": median(long.result),
-      "long session: 95th percentile echo, ms": long.result[Math.ceil(KEYS * 0.95) - 1]!,
-    };
-  } finally {
-    rmSync(root, { recursive: true });
-  }
-}
-
-installPeers();
-const pairs: Record<keyof typeof ENTRIES, Record<string, number>>[] = [];
-for (let run = 0; run < runs; run++) pairs.push({ cairn: await measure(ENTRIES.cairn), pi: await measure(ENTRIES.pi) });
-const rows = Object.keys(pairs[0]!.cairn).map((figure) => [
-  figure,
-  {
-    cairn: +median(pairs.map(({ cairn }) => cairn[figure]!)).toFixed(1),
-    pi: +median(pairs.map(({ pi }) => pi[figure]!)).toFixed(1),
-    ratio: +median(pairs.map(({ cairn, pi }) => cairn[figure]! / pi[figure]!)).toFixed(2),
-  },
-]);
-console.table(Object.fromEntries(rows));
+export const terminal: Benchmark = async function* (options) {
+  const agents = agentsOf(options);
+  const worlds = await worldsOf(agents);
+  // This fills the caches of compiled code.
+  for (const agent of agents) await onScreen(worlds[agent], [], whenUsable);
+  for (const messages of [0, 500, 5000])
+    yield { messages, ...(await sideBySide(options, agents, (agent) => measure(worlds[agent], messages))) };
+};

@@ -1,8 +1,7 @@
 // The real server and its children, and a real browser.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
@@ -11,17 +10,9 @@ import { reduce } from "../../src/view/reduce.ts";
 import { chunk, type Script } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import type { World } from "../support/world.ts";
+import { chromiumPath, QUIET } from "./chromium.ts";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-
-function chromiumPath() {
-  const folders = process.env.PATH!.split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const path = process.env.CHROMIUM ?? names.flatMap((name) => folders.map((f) => join(f, name))).find(existsSync);
-  if (!path) throw new Error("The page's tests need Chromium. Put it on PATH, or name it in $CHROMIUM.");
-  return path;
-}
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());

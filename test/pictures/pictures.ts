@@ -1,12 +1,12 @@
 // Pictures of each state of the page, in both themes and languages and at phone width, for looking at.
-//   npm run build && npx vitest run -c bench/page.config.ts pictures      (into $PICTURES, or node_modules/.cache/pictures)
+//   npm run build && npx vitest run -c test/pictures/vitest.config.ts      (into $PICTURES, or node_modules/.cache/pictures)
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { test } from "vitest";
-import { bash, call, failWith, say } from "../test/support/model.ts";
-import { writeFiles } from "../test/support/scratch.ts";
-import { createWorld } from "../test/support/world.ts";
-import { ask, button, heldReply, openPage, shows, startWeb, statusIs } from "../test/web/support.ts";
+import { bash, call, failWith, say } from "../support/model.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { createWorld } from "../support/world.ts";
+import { ask, button, heldReply, openPage, shows, startWeb, statusIs } from "../web/support.ts";
 
 const FOLDER = process.env.PICTURES ?? "node_modules/.cache/pictures";
 const LOOKS = [
