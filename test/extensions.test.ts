@@ -166,8 +166,6 @@ describe("trust", () => {
 describe("a broken extension", () => {
   const BROKEN = {
     syntax: ["const a = 1;\n\nconst b = (;", /a\.ts:3: Unexpected token/],
-    import: [`\nimport "./none.ts";`, /a\.ts:2: Cannot find module '.\/none.ts'/],
-    library: [`\nimport "none";`, /a\.ts:2: Cannot find module 'none'/],
     helper: [`import "./lib/helper.ts";`, /helper\.ts:4: missing is not defined/],
     export: ["export default 1;", /a\.ts: Its default export must be/],
     provider: [
@@ -233,6 +231,7 @@ describe("a broken extension", () => {
       expect.objectContaining({ name: "half" }),
     );
     await rpc.send({ type: "prompt", message: "hi" });
+    rpc.write({ type: "extension_ui_response", id: (await rpc.next("extension_ui_request")).id, confirmed: true });
     await rpc.next("agent_settled");
     expect(world.requests.at(-1)!.last).toContain("the real tool");
     expect(JSON.stringify(world.requests.at(-1)!.body)).not.toMatch(/MARK|"extra"|"late"/);

@@ -116,7 +116,7 @@ test("a project's packages are trusted as the user installs them, and a fresh cl
   expect(existsSync(join(world.home, "packages"))).toBe(false);
   await world.run(["trust"]);
   expect(await marksOf(world)).toMatchObject({
-    marks: ["MARKfolder"],
+    code: 2,
     stderr: expect.stringContaining("Run cairn install"),
   });
   await world.run(["install"]);

@@ -14,6 +14,8 @@ import type { Launch } from "./options.ts";
 export interface Additions {
   /** In the order in which they are set up. */
   extensions: Installable[];
+  /** The error of each file of which no version is set up, by its path. */
+  failures: Map<string, string>;
   warnings: string[];
   /** Tells of the files that could not be loaded, and from then on of errors that nobody catches. */
   reportTo(bus: Bus): void;
@@ -21,17 +23,24 @@ export interface Additions {
   applyTo(builtIn: Extension[]): Installable[];
 }
 
-const NONE: Additions = { extensions: [], warnings: [], reportTo() {}, applyTo: (builtIn) => builtIn };
+const NONE: Additions = {
+  extensions: [],
+  failures: new Map(),
+  warnings: [],
+  reportTo() {},
+  applyTo: (builtIn) => builtIn,
+};
 
 /** `before` are those in use, at a reload. */
 export async function additionsFor(launch: Launch, loaded: LoadedSettings, before?: Additions): Promise<Additions> {
-  const { settings, project } = loaded;
+  const { settings, project, lapsed } = loaded;
   const isAnyNamed = [
     launch.without,
     settings.packages,
     ...RESOURCE_KINDS.flatMap((kind) => [launch[kind], settings[kind]]),
   ].some((list) => list?.length);
   const folders = [...RESOURCE_KINDS.map((kind) => join(launch.home, kind)), sharedSkillsIn(homedir())];
-  const mayBeAny = isAnyNamed || project?.standing === "trusted" || folders.some((folder) => existsSync(folder));
+  const mayBeAny =
+    isAnyNamed || lapsed || project?.standing === "trusted" || folders.some((folder) => existsSync(folder));
   return mayBeAny ? (await import("./loader/gather.ts")).gather(launch, loaded, before) : NONE;
 }

@@ -30,7 +30,7 @@ export async function askExtensions(
     if (!answer) continue;
     const { trusted, remember } = answer;
     if (!remember || !content) return trusted ? "once" : "refused";
-    await recordTrust(home, createFiles(folder), folder, { digest: content.digest, trusted });
+    await recordTrust(home, createFiles(folder), scope, { digest: content.digest, trusted });
     return trusted ? "trusted" : "refused";
   }
   return undefined;

@@ -1,8 +1,8 @@
 // Asks the user to trust a project: through a dialog, or as `cairn trust`.
 import { join } from "node:path";
 import { abridged } from "../api/wording.ts";
-import { loadSettings, type ProjectConfig } from "../config/settings.ts";
-import { type Content, contentOf, recordTrust } from "../config/trust.ts";
+import { configFoldersOf, loadSettings, type ProjectConfig } from "../config/settings.ts";
+import { type Content, contentOf, recordTrust, revokeTrust } from "../config/trust.ts";
 import type { Dialogs } from "../core/dialogs.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
@@ -43,7 +43,7 @@ export async function askForTrust(
     timeout: PATIENCE_MS,
   });
   if (value === TRUST || value === REFUSE)
-    await recordTrust(home, createFiles(folder), folder, { digest: content.digest, trusted: value === TRUST });
+    await recordTrust(home, createFiles(folder), scope, { digest: content.digest, trusted: value === TRUST });
   return value === TRUST;
 }
 
@@ -51,14 +51,15 @@ export async function run({ words, launch: { cwd, home } }: Invocation): Promise
   const isRevoked = words.join(" ") === "revoke";
   if (words.length > 0 && !isRevoked) throw new UsageError("Run cairn trust, or cairn trust revoke, in the project.");
   const { project } = await loadSettings(home, cwd, false);
+  if (isRevoked) {
+    await revokeTrust(home, createFiles(cwd), configFoldersOf(cwd));
+    await print(`${terminalText(project?.folder ?? cwd)} is no longer trusted.\n`);
+    return 0;
+  }
   if (!project)
     throw new UsageError(`There is nothing to trust: ${join(cwd, ".cairn")} is no project's config folder.`);
-  const { folder, scope } = project;
-  const content = isRevoked ? undefined : await contentOf(scope, home);
-  await recordTrust(home, createFiles(cwd), folder, content && { digest: content.digest, trusted: true });
-  const said = content
-    ? `${folder} is trusted until it changes:\n${listed(content)}`
-    : `${folder} is no longer trusted.`;
-  await print(`${terminalText(said)}\n`);
+  const content = await contentOf(project.scope, home);
+  await recordTrust(home, createFiles(cwd), project.scope, { digest: content.digest, trusted: true });
+  await print(`${terminalText(`${project.folder} is trusted until it changes:\n${listed(content)}`)}\n`);
   return 0;
 }

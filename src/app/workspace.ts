@@ -46,6 +46,7 @@ export class Workspace implements Connection {
   /** Resolves when the commands sent so far have had their turn. */
   nextTurn: Promise<unknown> = Promise.resolve();
   private current: Assembled;
+  private loadedAt = Date.now();
   private isReloading = false;
   private isClosed = false;
   private readonly bus: Bus;
@@ -108,6 +109,13 @@ export class Workspace implements Connection {
     const before = cause === "reload" ? this.current : undefined;
     const assembled = this.ready
       .catch(() => {})
+      .then(async () => {
+        const { confirmEdits } = await import("./loader/model-edits.ts");
+        await confirmEdits(launch, this.agent.kernel, this.loadedAt, this.dialogs).catch((error: unknown) => {
+          if (!before) opened.log.close();
+          throw error;
+        });
+      })
       .then(() => (before ? assemble(launch, opened, this.bus, before) : assembleOrClose(launch, opened, this.bus)));
     const switched = assembled.then(async (next) => {
       const { kernel } = this.agent;
@@ -140,6 +148,7 @@ export class Workspace implements Connection {
 
   private adopt(next: Assembled): void {
     this.current = next;
+    this.loadedAt = Date.now();
     this.bus.emit({
       type: "session_changed",
       session: next.agent.record(),

@@ -34,11 +34,15 @@ export interface LoadedSettings {
   /** Without the project's. */
   user: Settings;
   project?: ProjectConfig;
+  /** The config folder that was trusted with rules in it, and has since been changed, removed or shadowed. */
+  lapsed?: string;
 }
+
+export const configFoldersOf = (cwd: string): string[] => [".cairn", ".pi"].map((name) => join(cwd, name));
 
 /** `.cairn/`, or else `.pi/`. Nothing when the project is the folder that holds Cairn's own home. */
 export function projectConfigFolder(cwd: string, home: string): string | undefined {
-  const folder = [".cairn", ".pi"].map((name) => join(cwd, name)).find((path) => existsSync(path));
+  const folder = configFoldersOf(cwd).find((path) => existsSync(path));
   return folder === home ? undefined : folder;
 }
 
@@ -80,13 +84,19 @@ async function decisionOn(home: string, scope: Scope): Promise<Decision | undefi
   return existsSync(join(home, TRUST_FILE)) ? (await import("./trust.ts")).decisionOn(home, scope) : undefined;
 }
 
+async function lapsedIn(home: string, cwd: string): Promise<string | undefined> {
+  if (!existsSync(join(home, TRUST_FILE))) return undefined;
+  return (await import("./trust-file.ts")).withRules(home, configFoldersOf(cwd));
+}
+
 /** `approve` takes the place of what the user has decided about the project. */
 export async function loadSettings(home: string, cwd: string, approve: boolean | undefined): Promise<LoadedSettings> {
   const user = await readSettings(join(home, "settings.json"));
   const sharedSkills = sharedSkillsOf(cwd);
   // Skills in `.agents/` need trust too, which is kept under the name of the config folder.
   const folder = projectConfigFolder(cwd, home) ?? (sharedSkills.length > 0 ? join(cwd, ".cairn") : home);
-  if (folder === home) return { settings: user, user };
+  if (folder === home)
+    return { settings: user, user, lapsed: approve === undefined ? await lapsedIn(home, cwd) : undefined };
 
   const { permissions, ...asked } = await readSettings(join(folder, "settings.json"));
   const refused = Object.keys(asked).filter((key) => USER_KEYS.has(key));
@@ -112,6 +122,7 @@ export async function loadSettings(home: string, cwd: string, approve: boolean |
   return {
     settings,
     user,
+    lapsed: decided || standing === "trusted" ? undefined : await lapsedIn(home, cwd),
     project: { folder, standing, scope, vet: decision?.vet, waiting: standing === "trusted" ? [] : waiting, refused },
   };
 }

@@ -4,11 +4,10 @@ import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import type { Files } from "../api/files.ts";
 import { messageOf } from "../protocol/outcome.ts";
-import { Type } from "../protocol/type.ts";
-import { readJsonFile } from "./json-file.ts";
-import { isInstalled, reachOf } from "./reach.ts";
-import type { Scope } from "./resources/discover.ts";
+import { isInstalled, mayHoldRules, reachOf } from "./reach.ts";
+import { resourcesOf, type Scope } from "./resources/discover.ts";
 import { TRUST_FILE } from "./settings.ts";
+import { decisionsIn, VERSION } from "./trust-file.ts";
 
 export interface Content {
   digest: string;
@@ -27,11 +26,6 @@ export interface Decision {
   vet(this: void, file: string, content: Buffer): void;
 }
 
-const VERSION = 1;
-const SCHEMA = Type.Object({
-  version: Type.Enum([VERSION]),
-  folders: Type.Record(Type.String(), Type.Object({ digest: Type.String(), trusted: Type.Boolean() })),
-});
 const MOST_ENTRIES = 20_000;
 const MOST_MEGABYTES = 200;
 
@@ -71,8 +65,7 @@ export async function contentOf(scope: Scope, home: string): Promise<Content> {
 }
 
 export async function decisionOn(home: string, scope: Scope): Promise<Decision | undefined> {
-  const { folders = {} } = (await readJsonFile(join(home, TRUST_FILE), SCHEMA)) ?? {};
-  const recorded = folders[scope.base];
+  const recorded = (await decisionsIn(home))[scope.base];
   if (!recorded) return undefined;
   // It could be read when the user decided.
   const content = await contentOf(scope, home).catch(() => undefined);
@@ -87,13 +80,35 @@ export async function decisionOn(home: string, scope: Scope): Promise<Decision |
   };
 }
 
+/** A package that is not fetched yet may have some too. */
+async function hasRules(scope: Scope, home: string): Promise<boolean> {
+  let isPartial = false;
+  const resources = await resourcesOf(scope, { home, warn() {}, lose: () => (isPartial = true) });
+  const { defaultTools, shellPath, shellCommandPrefix } = scope.settings;
+  return (
+    isPartial ||
+    (defaultTools ?? shellPath ?? shellCommandPrefix) !== undefined ||
+    resources.some(({ kind, path }) => kind === "extensions" && mayHoldRules(path))
+  );
+}
+
+async function store(home: string, files: Files, folders: object): Promise<void> {
+  const text = JSON.stringify(
+    { version: VERSION, folders: { ...(await decisionsIn(home)), ...folders } },
+    undefined,
+    2,
+  );
+  await files.write(join(home, TRUST_FILE), Buffer.from(`${text}\n`));
+}
+
 export async function recordTrust(
   home: string,
   files: Files,
-  folder: string,
-  decision: { digest: string; trusted: boolean } | undefined,
+  scope: Scope,
+  decision: { digest: string; trusted: boolean },
 ): Promise<void> {
-  const path = join(home, TRUST_FILE);
-  const folders = { ...(await readJsonFile(path, SCHEMA))?.folders, [folder]: decision };
-  await files.write(path, Buffer.from(`${JSON.stringify({ version: VERSION, folders }, undefined, 2)}\n`));
+  await store(home, files, { [scope.base]: { ...decision, hasRules: await hasRules(scope, home) } });
 }
+
+export const revokeTrust = (home: string, files: Files, folders: string[]): Promise<void> =>
+  store(home, files, Object.fromEntries(folders.map((folder) => [folder, undefined])));

@@ -1,7 +1,7 @@
 // Finds the resources of a launch, in every place that may have some.
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { resourcesOf, resourcesOfPackage, type Scope, sourceIn } from "../../config/resources/discover.ts";
+import { resourcesOf, resourcesOfPackage, type Scope, type Search, sourceIn } from "../../config/resources/discover.ts";
 import { typeOf } from "../../config/resources/files.ts";
 import { filesOf, pathOf } from "../../config/resources/lists.ts";
 import { sharedSkillsIn } from "../../config/resources/shared-skills.ts";
@@ -55,7 +55,7 @@ function scopesOf({ home }: Launch, { user, project }: LoadedSettings): Scope[] 
 export async function findResources(
   launch: Launch,
   loaded: LoadedSettings,
-  warn: (problem: string) => void,
+  listeners: Omit<Search, "home">,
 ): Promise<Resource[]> {
   const found: Resource[] = [];
   for (const kind of RESOURCE_KINDS)
@@ -63,7 +63,7 @@ export async function findResources(
       if (typeof given === "string" && !given.startsWith("builtin:"))
         found.push(...(await namedByFlag(kind, given, launch)));
   for (const scope of scopesOf(launch, loaded)) {
-    const resources = await resourcesOf(scope, { home: launch.home, warn });
+    const resources = await resourcesOf(scope, { home: launch.home, ...listeners });
     found.push(...resources.filter(({ kind }) => launch.discover?.[kind] !== false));
   }
   const seen = new Set<string>();

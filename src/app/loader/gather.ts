@@ -12,6 +12,7 @@ import { arranged, GUARD, namesSwitchedOff } from "./built-ins.ts";
 import { addChecks } from "./checked.ts";
 import { catchStrays, explain } from "./faults.ts";
 import { findResources } from "./find.ts";
+import { missingRules } from "./missing-rules.ts";
 
 /** The one whose word counts most is set up last, so that it replaces the others. */
 const SET_UP_ORDER: Resource["scope"][] = ["user", "project", "temporary"];
@@ -21,6 +22,7 @@ async function load(
   launch: Launch,
   { project }: LoadedSettings,
   isRequired: boolean,
+  failures: Additions["failures"],
 ): Promise<Installable> {
   const extension = await loadExtension(path, launch.home, scope === "project" ? project?.vet : undefined);
   if (scope === "project" && extension.name === GUARD) throw new Error("A project can't replace the guard.");
@@ -30,9 +32,15 @@ async function load(
   return {
     ...own,
     file,
-    setup(cairn) {
+    async setup(cairn) {
       addChecks(cairn, file.explain);
-      return own.setup(cairn);
+      try {
+        await own.setup(cairn);
+        failures.delete(path);
+      } catch (error) {
+        failures.set(path, file.explain(error));
+        throw error;
+      }
     },
   };
 }
@@ -47,7 +55,11 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
   const warnings: string[] = [];
   const errors: [path: string, event: string, error: string][] = [];
   const warn = (text: string): void => void warnings.push(text);
-  const resources = await findResources(launch, loaded, warn);
+  const { lapsed } = loaded;
+  const lost = lapsed ? [`${lapsed} has changed since it was trusted. Run cairn trust, or cairn trust revoke.`] : [];
+  const lose = launch.discover?.extensions === false ? undefined : (problem: string) => void lost.push(problem);
+  const failures = before?.failures ?? new Map<string, string>();
+  const resources = await findResources(launch, loaded, { warn, lose });
   const off = namesSwitchedOff(launch, loaded, warn);
   const files = SET_UP_ORDER.flatMap((scope) =>
     resources.filter((one) => one.kind === "extensions" && one.scope === scope),
@@ -66,10 +78,14 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
     // Nobody would see the report, and the run would go on without what the user asked for by name.
     const isRequired = resource.scope === "temporary" && !launch.interactive && !earlier;
     try {
-      extensions.push({ ...(await load(resource, launch, loaded, isRequired)), standIns: earlier && [earlier] });
+      extensions.push({
+        ...(await load(resource, launch, loaded, isRequired, failures)),
+        standIns: earlier && [earlier],
+      });
     } catch (error) {
       if (isRequired) throw new UsageError(`Cannot load the extension ${explain(error, path)}`);
       report(path, "load", explain(error, path));
+      failures.set(path, explain(error, path));
       if (earlier) extensions.push(earlier);
       else if (off.delete(GUARD)) warn("The built-in guard is on, because an extension failed.");
     }
@@ -80,14 +96,21 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
 
   const others = resources.filter(({ kind }) => kind !== "extensions");
   const found: Extension = { name: "resources", setup: (cairn) => cairn.addResources(others) };
+  const missing = missingRules(async () => {
+    const failed = files.filter(({ path }) => failures.has(path));
+    if (failed.length === 0) return lost;
+    const { mayHoldRules } = await import("../../config/reach.ts");
+    return [...lost, ...failed.flatMap(({ path }) => (mayHoldRules(path) ? failures.get(path)! : []))];
+  });
   return {
     extensions,
+    failures,
     warnings,
     reportTo(bus) {
       report = (extensionPath, event, error) => bus.emit({ type: "extension_error", extensionPath, event, error });
       for (const fault of errors) report(...fault);
       if (catches) catchStrays((path, error) => report(path, "the background", error));
     },
-    applyTo: (builtIn) => arranged(builtIn, [found, ...extensions], off, launch),
+    applyTo: (builtIn) => [...arranged(builtIn, [found, ...extensions], off, launch), missing],
   };
 }

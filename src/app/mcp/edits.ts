@@ -24,7 +24,7 @@ function edit({ home, cwd }: Launch, file: string, change: Edit): Promise<void> 
     writePrivately(file, change((await readTextFile(file)) || "{}\n", entries));
     if (file === userFile || project?.waiting.length) return;
     const { scope } = (await loadSettings(home, cwd, false)).project!;
-    await recordTrust(home, createFiles(cwd), scope.base, {
+    await recordTrust(home, createFiles(cwd), scope, {
       digest: (await contentOf(scope, home)).digest,
       trusted: true,
     });

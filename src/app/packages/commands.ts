@@ -54,7 +54,7 @@ async function change(shelf: Shelf, index: number, entry: PackageEntry | undefin
   await files.write(files.resolve(fileOf(shelf)), Buffer.from(withChanges(text, [[["packages", index], entry]])));
   const project = wasTrusted && (await loadSettings(home, cwd, false)).project;
   if (project)
-    await recordTrust(home, files, project.folder, {
+    await recordTrust(home, files, project.scope, {
       digest: (await contentOf(project.scope, home)).digest,
       trusted: true,
     });

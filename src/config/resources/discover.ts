@@ -20,6 +20,8 @@ export interface Scope {
 export interface Search {
   home: string;
   warn(this: void, problem: string): void;
+  /** Also told, where extensions may be among what is lost. */
+  lose?(this: void, problem: string): void;
 }
 
 export const sourceIn = (entry: PackageEntry): string => (typeof entry === "string" ? entry : entry.source);
@@ -56,12 +58,15 @@ export async function resourcesOfPackage(
   return found;
 }
 
-async function ownResources(kind: ResourceKind, scope: Scope, { warn }: Search): Promise<Resource[]> {
+async function ownResources(kind: ResourceKind, scope: Scope, { warn, lose }: Search): Promise<Resource[]> {
   const { base, settings, sharedSkills } = scope;
   const list = (settings[kind] ?? []).filter((entry) => !/^.?builtin:/.test(entry));
   for (const entry of list)
-    if (!isFilter(entry) && !isGlob(entry) && !typeOf(pathOf(entry, base)))
-      warn(`${join(base, "settings.json")} lists "${entry}" under ${kind}, and there is no such path.`);
+    if (!isFilter(entry) && !isGlob(entry) && !typeOf(pathOf(entry, base))) {
+      const problem = `${join(base, "settings.json")} lists "${entry}" under ${kind}, and there is no such path.`;
+      warn(problem);
+      if (kind === "extensions") lose?.(problem);
+    }
   const files = await filesListed(kind, list, base);
   for (const folder of [join(base, kind), ...(kind === "skills" ? sharedSkills : [])])
     files.push(...(await filesOf(kind, folder)));
@@ -72,12 +77,17 @@ async function ownResources(kind: ResourceKind, scope: Scope, { warn }: Search):
 
 /** Its own files first, and then its packages'. */
 export async function resourcesOf(scope: Scope, search: Search): Promise<Resource[]> {
+  const failing = (hasExtensions: boolean) => (error: unknown) => {
+    search.warn(messageOf(error));
+    if (hasExtensions) search.lose?.(messageOf(error));
+    return [];
+  };
   const searches = [
-    ...RESOURCE_KINDS.map((kind) => ownResources(kind, scope, search)),
-    ...(scope.settings.packages ?? []).map((entry) => resourcesOfPackage(entry, scope, search.home)),
+    ...RESOURCE_KINDS.map((kind) => ownResources(kind, scope, search).catch(failing(kind === "extensions"))),
+    ...(scope.settings.packages ?? []).map((entry) => {
+      const takesExtensions = typeof entry === "string" || entry.extensions?.length !== 0;
+      return resourcesOfPackage(entry, scope, search.home).catch(failing(takesExtensions));
+    }),
   ];
-  return (await Promise.allSettled(searches)).flatMap((result) => {
-    if (result.status === "rejected") search.warn(messageOf(result.reason));
-    return result.status === "fulfilled" ? result.value : [];
-  });
+  return (await Promise.all(searches)).flat();
 }

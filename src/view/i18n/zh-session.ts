@@ -172,6 +172,10 @@ export const ZH_SESSION: Record<string, string> = {
     "其中的设置、扩展和 MCP 服务器能以你的身份在沙箱之外运行程序。",
   "Not loaded from {folder}: {names}. Run cairn trust, or pass --approve.":
     "未从 {folder} 加载：{names}。请运行 cairn trust，或加上 --approve。",
+  "Go on without these rules?": "没有这些规则也要继续吗？",
+  "These are not in force, and may hold rules for the model:": "以下内容未生效，其中可能有约束模型的规则：",
+  "Run changed code outside the sandbox?": "要在沙箱之外运行已更改的代码吗？",
+  "The model may have changed {files}.": "模型可能更改了 {files}。",
   Trust: "信任",
   "Not now": "暂不",
   "Don't trust": "不信任",
