@@ -16,3 +16,12 @@ test("a call is drawn as its extension says, as text, and again from the log", a
   await shows(page.locator("[data-call]"), /1 in a\.js[^]*FIXME <b>soon<\/b>/);
   await expectAccessible(page);
 });
+
+test("the menu offers an extension's models", async () => {
+  const world = await createWorld([], { settings: { extensions: [resolve("examples/plain-provider.ts")] } });
+  world.env.PLAIN_URL = world.model.url;
+  const page = await openSession(world, await startWeb(world));
+  await page.locator("button.model").click();
+  await page.getByRole("menuitemradio", { name: /plain/ }).click();
+  await shows(page.locator("button.model"), /text/);
+});

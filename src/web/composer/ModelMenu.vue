@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed } from "vue";
+import { computed, shallowRef } from "vue";
 import { type Model, modelName, thinkingLevelsOf } from "../../protocol/models.ts";
 import { known, t, tokenCount } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
@@ -13,6 +13,18 @@ const session = useSession();
 const model = computed(() => session.view.model);
 const level = computed(() => session.view.thinkingLevel);
 
+/** Only the session's own process knows the models of its extensions. It is asked when the menu opens. */
+const ofSession = shallowRef<Model[]>([]);
+const models = computed(() => {
+  const all = [...(overview.value?.models ?? []), ...ofSession.value];
+  return [...new Map(all.map((one) => [modelName(one), one])).values()];
+});
+
+async function askSession(): Promise<void> {
+  // A session that can't start, or is held elsewhere, says so when a model is chosen.
+  ofSession.value = (await send(session.id, { type: "get_available_models" }).catch(() => undefined))?.models ?? [];
+}
+
 const modelItem = (offered: Model, index: number): MenuItem => ({
   label: offered.name,
   detail: t("{provider} · {tokens} window", { provider: offered.provider, tokens: tokenCount(offered.contextWindow) }),
@@ -22,7 +34,7 @@ const modelItem = (offered: Model, index: number): MenuItem => ({
 });
 
 const items = computed((): MenuItem[] => [
-  ...(overview.value?.models.map(modelItem) ?? []),
+  ...models.value.map(modelItem),
   ...(model.value?.reasoning ? thinkingLevelsOf(model.value) : []).map((offered, index) => ({
     label: known(offered),
     startsGroup: index === 0 ? t("Thinking level") : undefined,
@@ -33,7 +45,15 @@ const items = computed((): MenuItem[] => [
 </script>
 
 <template>
-  <MenuButton v-if="items.length > 0" class="model" :label="t('Model')" :items shows-choice :width="280">
+  <MenuButton
+    v-if="items.length > 0"
+    class="model"
+    :label="t('Model')"
+    :items
+    shows-choice
+    :width="280"
+    @click="askSession"
+  >
     <span class="clip">{{ model?.name ?? t("Model") }}</span><Icon name="chevronDown" :size="14" />
   </MenuButton>
 </template>
