@@ -10,6 +10,10 @@ test.each([
   expect(sourceOf(text, "/")).toEqual({ type: "git", identity: "git:example.com/a/b", url, version });
 });
 
+test.each(["file:///a/kit@v1", "git:file:///a/kit@v1"])("%s is a local repository", (text) => {
+  expect(sourceOf(text, "/")).toMatchObject({ type: "git", url: "file:///a/kit", version: "v1" });
+});
+
 test("an npm package is the same in any version", () => {
   expect(sourceOf("npm:@a/b@^1.2", "/")).toEqual({ type: "npm", identity: "npm:@a/b", name: "@a/b", version: "^1.2" });
 });

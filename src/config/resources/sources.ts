@@ -12,7 +12,7 @@ export type Source = { identity: string } & (
 );
 
 const NPM = /^npm:((?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@([\w^~<>=*][\w.^~<>=*| +-]*))?$/;
-const GIT_START = /^(git:|(https?|ssh):\/\/|git@)/;
+const GIT_START = /^(git:|(https?|ssh|file):\/\/|git@)/;
 /** The part up to the path, the host within it, the path, and a ref. */
 const GIT =
   /^((?:(?:https?|ssh|git|file):\/\/)?(?:\w[^@/]*@)?(\w[\w.-]*(?::\d+(?=\/))?|(?<=file:\/\/))[:/])([^@#\s]+)(?:[@#](\w[\w./-]*))?$/;
