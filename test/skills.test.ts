@@ -66,13 +66,22 @@ test("skills come from flags, the project, the home, .agents and extensions, and
 test("a broken skill is named with its line, and costs only itself", async () => {
   const world = await createWorld();
   writeFiles(world.home, {
-    "skills/a/SKILL.md": "---\nname: a\nlicense: when: ever\n---\n",
+    "skills/a/SKILL.md": "---\nname: a\n- a stray item\n---\n",
     "skills/b/SKILL.md": "Only steps.",
     "skills/c/SKILL.md": "\ufeff---\r\ndescription: >\r\n  MARK and\r\n  more\r\n---\r\nSteps.",
   });
   const { stderr } = await marksOf(world);
   expect(stderr).toMatch(/a\/SKILL\.md:3: [^]*b\/SKILL\.md needs a description/);
   expect(systemOf(world)).toMatch(/- c \(.*\): MARK and more/);
+});
+
+test("each of 100 skills is named in an 8k window", async () => {
+  const world = await createWorld([], { window: 8192 });
+  const words = ["api", "code", "data", "docs", "git", "lint", "pdf", "plan", "test", "web"];
+  const names = words.flatMap((first) => words.map((second) => `${first}-${second}`));
+  writeFiles(world.home, Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, skill(name)])));
+  await world.run(["-p", "hi"]);
+  expect(systemOf(world)).toContain(`SKILL.md, where * is:\n${names.join("\n")}\n`);
 });
 
 test("300 skills take a twelfth of an 8k window at most, the same in each session, and the rest can be read", async () => {
@@ -86,7 +95,7 @@ test("300 skills take a twelfth of an 8k window at most, the same in each sessio
   );
   await world.run(["-p", "hi"]);
   expect(world.requests[1]!.tokens - world.requests[0]!.tokens).toBeLessThan(8192 / 12);
-  expect(systemOf(world)).toContain("- s1000");
+  expect(systemOf(world)).toContain("where * is:\ns1000\ns1001");
   expect(world.requests[2]!.last).toContain("- s1299");
   await world.run(["-p", "hi"]);
   expect(world.requests[3]!.prompt).toBe(world.requests[1]!.prompt);

@@ -10,6 +10,9 @@ test.each([
   ["description: one\n  two\nname: 007", { description: "one two", name: "007" }],
   [`description: "a \\"b\\""\nmetadata:\n  x: 1`, { description: `a "b"` }],
   ["name:\u00a0pasted", { name: "pasted" }],
+  ["when_to_use: Use when: asked\npaths: **/*.ts", { when_to_use: "Use when: asked", paths: "**/*.ts" }],
+  [`description: "PDF" files`, { description: `"PDF" files` }],
+  ["description: Use when: a\n  and b: c\nname: 'n'", { description: "Use when: a and b: c", name: "n" }],
   ["# Only a comment", {}],
 ])("%j is read as it was meant", (yaml, fields) => expect(fieldsOf(yaml)).toEqual(fields));
 

@@ -11,6 +11,26 @@ const FRONTMATTER = /^\s*---[^\S\n]*\n((?:[^\n]*\n)*?)---[^\S\n]*(?:\n|$)/;
 /** People write `description: Use when: …` and `argument-hint: [file] [focus]`, and mean the whole line as text. */
 const UNQUOTED_LINE = /^(description|argument-hint): +([^"'|>\s][^\n]*)(?=\n)(?!\n+[ \t])/gm;
 
+/** A key at the margin, with the rest of its line and the indented lines below. */
+const ENTRY = /^([\w-]+): +(\S[^\n]*(?:\n[ \t]+[^\n]*)*)/gm;
+
+const parsed = (yaml: string): unknown => load(yaml, { schema: FAILSAFE_SCHEMA });
+
+function isYaml(text: string): boolean {
+  try {
+    parsed(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A value that is no YAML, such as a bare glob, is taken as text. The lines keep their numbers. */
+const mended = (yaml: string): string =>
+  yaml.replace(ENTRY, (entry, key: string, value: string) =>
+    isYaml(entry) ? entry : `${key}: ${JSON.stringify(value.replace(/\s+/g, " "))}${value.replace(/[^\n]/g, "")}`,
+  );
+
 export function parseMarkdown(path: string, saved: string): Markdown {
   const text = saved.replace(/\r\n?/g, "\n");
   const [whole = "", written = ""] = FRONTMATTER.exec(text) ?? [];
@@ -18,7 +38,7 @@ export function parseMarkdown(path: string, saved: string): Markdown {
     .replaceAll("\u00a0", " ")
     .replace(UNQUOTED_LINE, (_, key: string, value: string) => `${key}: ${JSON.stringify(value)}`);
   try {
-    const value = /^[ \t]*[^#\s]/m.test(yaml) ? load(yaml, { schema: FAILSAFE_SCHEMA }) : {};
+    const value = /^[ \t]*[^#\s]/m.test(yaml) ? parsed(isYaml(yaml) ? yaml : mended(yaml)) : {};
     // Prose between two rules is part of the text.
     if (typeof value === "string") return { fields: {}, body: text.trim() };
     const fields = Object.entries(value ?? {}).flatMap(([key, field]) =>

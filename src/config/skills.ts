@@ -28,6 +28,17 @@ const linesOf = (skills: Skill[], length: number): string =>
     skills.map(({ name, path, description }) => `- ${name} (${path}): ${clipped(description, length)}\n`).join(""),
   );
 
+/** Without descriptions, and with each shared start of a path said once. */
+function namesOf(skills: Skill[]): string {
+  const groups = new Map<string, string[]>();
+  for (const { path } of skills) {
+    const [named, below] = basename(path) === "SKILL.md" ? [dirname(path), "SKILL.md"] : [path, ""];
+    const pattern = join(dirname(named), "*", below);
+    groups.set(pattern, [...(groups.get(pattern) ?? []), basename(named)]);
+  }
+  return disarmTags([...groups].map(([pattern, names]) => `${pattern}, where * is:\n${names.join("\n")}\n`).join(""));
+}
+
 async function listing({ env }: Cairn, skills: Skill[], room: Room): Promise<string> {
   const lists = DESCRIPTION_LENGTHS.map((length) => `${LEAD}\n${linesOf(skills, length)}`);
   const fitting = lists.find((list) => room.measure(list) <= room.tokens);
@@ -37,7 +48,7 @@ async function listing({ env }: Cairn, skills: Skill[], room: Room): Promise<str
   await env.files.write(whole, Buffer.from(lists[0]!));
   env.sandbox.allowReading(whole);
   const remark = `<cairn:cut>There are ${skills.length} skills. All are listed in ${whole}.</cairn:cut>`;
-  const head = headOf(lists.at(-1)!, shrunk(room, room.tokens - room.measure(remark)));
+  const head = headOf(`${LEAD}\n${namesOf(skills)}`, shrunk(room, room.tokens - room.measure(remark)));
   return head.slice(0, head.lastIndexOf("\n") + 1) + remark;
 }
 

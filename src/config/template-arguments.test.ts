@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { filledIn, splitArguments } from "./template-arguments.ts";
+import { expanded, filledIn, splitArguments } from "./template-arguments.ts";
 
 test.each([
   [`a  b\n中文`, ["a", "b", "中文"]],
@@ -28,3 +28,9 @@ test("any quoted arguments come out as they went in, placeholders and all", () =
     }),
   );
 });
+
+test.each([
+  ["Review.", "only a.ts", "Review.\n\nonly a.ts"],
+  ["Review.", " ", "Review."],
+  ["Fix $ARGUMENTS", `this:\n  say("a",  "b")`, `Fix this:\n  say("a",  "b")`],
+])("%s loses nothing of %j", (template, typed, text) => expect(expanded(template, typed)).toBe(text));

@@ -25,12 +25,19 @@ export function splitArguments(text: string): string[] {
 }
 
 /** In one pass, so that an argument which looks like a placeholder stays as it is. */
-export function filledIn(template: string, args: string[]): string {
-  const valueOf = (name: string): string => (/\d/.test(name) ? (args[Number(name) - 1] ?? "") : args.join(" "));
+export function filledIn(template: string, args: string[], all = args.join(" ")): string {
+  const valueOf = (name: string): string => (/\d/.test(name) ? (args[Number(name) - 1] ?? "") : all);
   return template.replace(PLACEHOLDER, (...match: (string | undefined)[]) => {
     const [, plain, defaulted, fallback = "", from, count] = match;
     if (from === undefined) return valueOf((plain ?? defaulted)!) || fallback;
     const start = Math.max(0, Number(from) - 1);
     return args.slice(start, count === undefined ? undefined : start + Number(count)).join(" ");
   });
+}
+
+/** Pasted lines keep their shape, and words that the template has no place for follow it. */
+export function expanded(template: string, typed: string): string {
+  const text = typed.trim();
+  if (template.search(PLACEHOLDER) < 0) return text ? `${template}\n\n${text}` : template;
+  return filledIn(template, splitArguments(text), text.includes("\n") ? text : undefined);
 }

@@ -4,7 +4,7 @@ import { clipped } from "../api/clipped.ts";
 import type { Cairn } from "../api/extension.ts";
 import type { Resource, SourceInfo } from "../protocol/resources.ts";
 import { readEach } from "./resources/read.ts";
-import { filledIn, splitArguments } from "./template-arguments.ts";
+import { expanded } from "./template-arguments.ts";
 
 /** Not a project's, a package's or an extension's, and not where the model can write. */
 function isUsersOwn({ env }: Cairn, { path, scope, source, origin }: SourceInfo): boolean {
@@ -29,7 +29,7 @@ export function templateReader(cairn: Cairn): (added: Resource[]) => Promise<voi
         source: "prompt",
         sourceInfo,
         expand(args) {
-          const text = filledIn(body, splitArguments(args));
+          const text = expanded(body, args);
           return isOwn ? { words: text } : { words: "", attachment: text };
         },
       });
