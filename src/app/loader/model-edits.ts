@@ -1,6 +1,7 @@
 // An extension runs outside the sandbox, so code that the model may have written is not loaded on the strength of a flag.
 import { lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { abridged } from "../../api/wording.ts";
 import { importsOf } from "../../config/reach.ts";
 import { loadSettings } from "../../config/settings.ts";
 import type { Dialogs } from "../../core/dialogs.ts";
@@ -47,8 +48,7 @@ export async function confirmEdits(
       (lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) > loadedAt && env.sandbox.accessTo(file) === "write",
   );
   if (changed.length === 0) return;
-  const more = changed.length > MOST_LISTED ? ` and ${changed.length - MOST_LISTED} more` : "";
-  const files = changed.slice(0, MOST_LISTED).join(", ") + more;
+  const files = abridged(changed, MOST_LISTED).join(", ");
   const message = `The model may have changed ${files}.`;
   const { confirmed } = await dialogs.ask({
     method: "confirm",
