@@ -1,6 +1,8 @@
 // Bug fixes in the format of HumanEvalPack (Muennighoff et al., "OctoPack", 2023).
+import assert from "node:assert";
 import { readFileSync } from "node:fs";
 import { runInNewContext } from "node:vm";
+import ts from "typescript";
 
 interface Row {
   task_id: string;
@@ -20,15 +22,38 @@ export interface Fix {
   hiddenTest: string;
 }
 
-/** The data's `console.assert` never fails a process. */
-const strict = (test: string): string => test.replaceAll("console.assert(", "assert(");
+const COMPARISONS = new Map([
+  [ts.SyntaxKind.EqualsEqualsEqualsToken, "same"],
+  [ts.SyntaxKind.EqualsEqualsToken, "alike"],
+]);
+
+const ASSERTIONS = `const assert = require("assert");
+const alike = (got, wanted, what) => assert(got == wanted, what + " is " + got + ", but should be " + wanted);
+const same = (got, wanted, what) => assert(got === wanted, what + " is " + got + ", but should be " + wanted);
+`;
+
+/** The data's `console.assert` never fails a process. These do, and say what they got, as a test framework would. */
+function strict(test: string): string {
+  let result = "";
+  let copied = 0;
+  function visit(node: ts.Node): void {
+    const claim = ts.isCallExpression(node) && node.expression.getText() === "console.assert" && node.arguments[0];
+    if (!claim) return ts.forEachChild(node, visit);
+    const compare = ts.isBinaryExpression(claim) && COMPARISONS.get(claim.operatorToken.kind);
+    const quoted = (part: ts.Node): string => JSON.stringify(part.getText().replace(/\s+/g, " "));
+    const said = compare
+      ? `${compare}(${claim.left.getText()}, ${claim.right.getText()}, ${quoted(claim.left)})`
+      : `assert(${claim.getText()}, ${quoted(claim)} + " is false")`;
+    result += `${test.slice(copied, node.getStart())}${said}`;
+    copied = node.end;
+  }
+  visit(ts.createSourceFile("test.js", test, ts.ScriptTarget.Latest, true));
+  return result + test.slice(copied);
+}
 
 function holds(source: string, test: string): boolean {
-  const assert = (value: unknown): void => {
-    if (!value) throw new Error("failed");
-  };
   try {
-    runInNewContext(`${source}\n${strict(test)}`, { assert, console: { log() {} } }, { timeout: 1000 });
+    runInNewContext(`${source}\n{${ASSERTIONS}${strict(test)}\n}`, { require: () => assert, console: { log() {} } }, { timeout: 1000 });
     return true;
   } catch {
     return false;
@@ -50,7 +75,7 @@ export function readFixes(path: string): Fix[] {
     .map((row) => {
       const declared = [...row.prompt.matchAll(/^(?:const|function) (\w+)\s*(?:=\s*\(|\()/gm)].map(([, name]) => name);
       const names = [...new Set([...declared, row.entry_point])].join(", ");
-      const head = `const assert = require("assert");\nconst { ${names} } = require("../src/${row.entry_point}.js");\n\n`;
+      const head = `${ASSERTIONS}const { ${names} } = require("../src/${row.entry_point}.js");\n\n`;
       return {
         id: row.task_id.replace(/.*\//, ""),
         name: row.entry_point,

@@ -184,3 +184,13 @@ test("F4 an edit sent in another indentation gives what the exact one gives", as
   });
   await fc.assert(property);
 });
+
+test("an edit that changes nothing doesn't hold up the others", async () => {
+  const { run, text } = fileToolsIn({ f: "a\nb\n" });
+  const edits = [
+    { oldText: "a", newText: "a" },
+    { oldText: "b", newText: "c" },
+  ];
+  await run("edit", { path: "f", edits });
+  expect(text("f")).toBe("a\nc\n");
+});

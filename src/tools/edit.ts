@@ -59,12 +59,12 @@ async function plan(target: Target, edits: Edit[]): Promise<Plan> {
 
 function placeAll(text: string, edits: Edit[]): (Replacement & { exact: boolean })[] {
   const matcher = new Matcher(text);
-  const placed = edits.map((edit, index) => {
+  const changesText = ({ oldText, newText }: Edit): boolean => withLineFeeds(oldText) !== withLineFeeds(newText);
+  if (!edits.some(changesText)) throw new Error("oldText is the same as newText. Put the changed text in newText.");
+  const placed = edits.flatMap((edit, index) => {
     try {
-      if (withLineFeeds(edit.oldText) === withLineFeeds(edit.newText)) {
-        throw new Error("is the same as newText. Put the changed text in newText.");
-      }
-      return { ...matcher.place(edit), index };
+      // Small models list lines that are to stay, beside those that are to change.
+      return changesText(edit) ? { ...matcher.place(edit), index } : [];
     } catch (cause) {
       const subject = edits.length > 1 ? `No edit was made: edits[${index}].oldText` : "oldText";
       throw new Error(`${subject} ${messageOf(cause)}`, { cause });

@@ -13,7 +13,7 @@ import { counted, describeResult, describeTask, doneCall, oneLine } from "./word
 interface Lack {
   /** For the user, and for the model. */
   reason: string;
-  push(signal: AbortSignal): string | Promise<string>;
+  push(): string | Promise<string>;
   /** Asking counts as a push. */
   allowsPush(): boolean;
 }
@@ -48,6 +48,9 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
   };
 }
 
+/** A small model that goes straight to a call changes lines at random. It writes better code outside of JSON. */
+const WORDS_FIRST = "Before you call a tool, write out the corrected code, without comments. Then put it into the file with edit.";
+
 function failingCheck(work: Work, remark: string): Lack | undefined {
   const { checks } = work;
   const unmet = [...work.commands.keys()].filter((command) => !checks.passes(command));
@@ -64,10 +67,12 @@ function failingCheck(work: Work, remark: string): Lack | undefined {
   const others = unmet.length > 1 ? ` ${counted(unmet.length - 1, "other check")} must pass too.` : "";
   return {
     reason: failed ? `${command} ${describeResult(failed.evidence)}` : `Files keep changing while ${command} runs`,
-    async push(signal) {
+    async push() {
       const explained = work.explain(result);
-      const suspect = failed ? await suspectOf(explained, work.cairn, work.room.measure, signal) : "";
-      return `${remark}Not done: ${explained}${suspect}\nFind the cause and fix it now. Leave the check as it is.${others}`;
+      const suspect = failed && (await suspectOf(explained, work));
+      const advice = failed && work.cairn.session.offers("edit") ? WORDS_FIRST : "Find the cause and fix it now.";
+      const lines = [`${remark}Not done: ${explained}`, suspect, `${advice} Leave the check as it is.${others}`];
+      return lines.filter(Boolean).join("\n");
     },
     allowsPush,
   };
@@ -102,7 +107,7 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const obstacle = gaveUp ?? stuckOn;
   const limit = run.spent ?? (open && !work.hasTool ? "the model has no task tool" : undefined);
   if (lack && obstacle === undefined && !limit && lack.allowsPush())
-    return { kind: "gate", text: work.withWayOut(await lack.push(signal)), needsCall: work.hasTool };
+    return { kind: "gate", text: work.withWayOut(await lack.push()), needsCall: work.hasTool };
 
   if (open) await runChecks(work, signal);
   if (obstacle !== undefined) return ending(work, "blocked", oneLine(obstacle));
