@@ -1,4 +1,6 @@
 # Cairn as a batch job: see docs/batch.md. Add your project's tools in an image made FROM this one.
+#   docker run --volume "$PWD:/state/project" --volume "$HOME/cairn-state:/state/home" \
+#     cairn batch fix-dates "Fix the date parser" --check "npm test"
 FROM node:22-bookworm-slim AS build
 WORKDIR /source
 COPY . .

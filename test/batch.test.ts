@@ -1,5 +1,5 @@
 // The arguments come from the Job that ships, so what is documented is what is tested.
-import { existsSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { expect, test } from "vitest";
@@ -48,6 +48,14 @@ test("P3 after kill -9 on another machine, the same command waits for the lock, 
   expect([again.code, parseLines(again.stdout).at(-1).verdict, world.requests.length]).toEqual([0, "verified", asked]);
   // Another check makes another job, which the earlier verdict doesn't speak for.
   expect((await world.run([...JOB, "--check", "false", "--max-steps", "1"])).code).toBe(3);
+});
+
+test("a verdict is not repeated for files that have changed since", async () => {
+  const world = await createWorld([FIX, say("Done."), FIX], { files });
+  expect((await world.run(JOB)).code).toBe(0);
+  rmSync(join(world.cwd, "fixed"));
+  expect(await world.run(JOB)).toMatchObject({ code: 0, stderr: expect.stringContaining("runs again") });
+  expect(world.read("fixed")).toBe("");
 });
 
 test("after SIGTERM it exits with 143, and cairn resume has the check and the rights back", async () => {

@@ -1,9 +1,12 @@
 // `cairn batch`: one command for a job's first start and for every restart, which is all that a scheduler can give.
 import { setTimeout as sleep } from "node:timers/promises";
+import { Store } from "../features/tasks/state.ts";
 import { lastRunMark, markOf } from "../protocol/entries.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
 import { hashOf } from "../system/hash.ts";
+import { projectJournal } from "../system/journal.ts";
 import { claim } from "../system/lock.ts";
+import { createProject } from "../system/project/project.ts";
 import { describeOutcome } from "../view/describe.ts";
 import { terminalLine } from "../view/terminal-text.ts";
 import type { Launch } from "./options.ts";
@@ -22,6 +25,16 @@ async function awaitTurn(file: string): Promise<void> {
     if (isFirst) await say(`Waiting for ${claimed.heldBy} to let go of this job.`);
     await sleep(200 + Math.random() * 200);
   }
+}
+
+/** Whether each check last passed on the files as they are now. */
+async function checksHold({ home, cwd, checks = [] }: Launch): Promise<boolean> {
+  if (checks.length === 0) return true;
+  const { latest } = new Store(projectJournal(home, cwd)).state;
+  const { fingerprint } = await createProject({ cwd, home }).scan();
+  return checks
+    .map((check) => latest.get(check))
+    .every((last) => last?.exitCode === 0 && last.fingerprint === fingerprint);
 }
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -47,6 +60,10 @@ export async function run(invocation: Invocation): Promise<number> {
   const outcome = last && markOf(last, "cairn:settled");
   if (!outcome || exitCodeOf(outcome) !== 0)
     return (await SUBCOMMANDS.resume!.load()).run({ ...invocation, launch, words: [] });
+  if (!(await checksHold(launch))) {
+    await say(`This job ended at ${last.timestamp}, but its checks no longer vouch for the files, so it runs again.`);
+    return serve(launch, words);
+  }
   // It was stopped between its verdict and its exit, or the scheduler missed the exit.
   await say(`This job ended at ${last.timestamp}, and nothing was run now. ${describeOutcome(outcome).text}`);
   const lines = [header, { type: "agent_settled", aborted: false, ...outcome }].map((record) => JSON.stringify(record));
