@@ -31,6 +31,7 @@ async function openEditor(world: World, { args = [], capabilities = {}, choose, 
       questions.push(params);
       const name = choose?.(params);
       if (!name) return new Promise(() => {});
+      if (name === "cancelled") return { outcome: { outcome: name } };
       return { outcome: { outcome: "selected", optionId: params.options.find((it) => it.name === name)!.optionId } };
     })
     .onRequest("elicitation/create", ({ params }) => ({ action: "accept", content: { answer: fillIn!(params) } }))
@@ -134,6 +135,8 @@ test("M9, S6: neither an unmet nor a failed run ends as a success", async () => 
   expect(unmet).toMatchObject({ stopReason: "max_turn_requests", _meta: { cairn: { verdict: "unmet" } } });
   expect(editor.cards().at(-1)).toMatchObject({ title: "Verdict: Not done", status: "failed" });
   expect(editor.said()).toContain("**Not done**");
+  expect(editor.cards()).toContainEqual(expect.objectContaining({ title: "Sent back: not done yet" }));
+  expect(JSON.stringify(editor.updates)).not.toContain("<cairn:");
   isDown = true;
   await expect(prompt("Again")).rejects.toThrow("bad key");
   expect(editor.cards().at(-1)).toMatchObject({ title: "Verdict: Failed", status: "failed" });
@@ -161,6 +164,23 @@ test("cancel ends a command and an open question, and the session goes on", asyn
   expect(existsSync(join(world.cwd, "a"))).toBe(false);
   expect(editor.cards().map(({ status }) => status)).toEqual(["failed", "failed", "failed", "failed"]);
   expect(editor.said()).toMatch(/Hi$/);
+});
+
+test("a question that is answered as cancelled ends the turn, with no further step", async () => {
+  const world = await createWorld([call("write", { path: "a", content: "a" })]);
+  const editor = await openEditor(world, { args: ["--permissions", "ask"], choose: () => "cancelled" });
+  const { stopReason } = await (await editor.thread()).prompt("Write");
+  expect([stopReason, world.requests.length]).toEqual(["cancelled", 1]);
+});
+
+test("a skill is replayed as it was typed", async () => {
+  const world = await createWorld();
+  writeFiles(world.home, { "skills/demo/SKILL.md": "---\nname: demo\ndescription: A demo\n---\nDo it." });
+  const editor = await openEditor(world);
+  const { sessionId, prompt } = await editor.thread();
+  await prompt("/skill:demo now");
+  await editor.agent.request("session/load", { sessionId, cwd: world.cwd, mcpServers: [] });
+  expect(await until(() => editor.said("user_message_chunk"))).toBe("/skill:demo now");
 });
 
 test("what the editor attaches is never the user's word; each thread has its folder and its model", async () => {
@@ -234,9 +254,13 @@ test("a subagent's step is put to the user on a card of its own, and its words s
   const editor = await openEditor(world, { args: ["--permissions", "ask"], choose: () => "Allow once" });
   await (await editor.thread()).prompt("Delegate");
   expect(world.read("sum.js")).toContain("a + b");
-  expect(editor.questions.at(-1).toolCall).toMatchObject({ kind: "edit" });
+  expect(editor.questions.at(-1).toolCall).toMatchObject({
+    kind: "edit",
+    title: "Permission for subagent a1: edit sum.js",
+  });
   expect(editor.cards().filter(({ status }) => status !== "completed")).toEqual([]);
   expect(editor.said()).toMatch(/^Outer answer/);
+  expect(JSON.stringify(editor.updates)).not.toContain("<cairn:");
 });
 
 test("P6 bad lines are answered; an editor that hangs up in a run, or sends too much, ends Cairn in good order", async () => {

@@ -3,6 +3,7 @@ import type { ToolCall, ToolCallContent, ToolCallLocation, ToolCallStatus, ToolK
 import { parsePatch, type StructuredPatchHunk } from "diff";
 import type { CallState, ItemOf } from "../../protocol/view.ts";
 import { CALL_STATES, describeCall } from "../../view/describe.ts";
+import { untagged } from "../../view/tags.ts";
 import { terminalLine, terminalText } from "../../view/terminal-text.ts";
 import { fenced, textContent } from "./markdown.ts";
 
@@ -61,7 +62,7 @@ function contentOf({ state, output }: Call, cwd: string): ToolCallContent[] {
   if (state === "succeeded" && typeof patch === "string" && patch) return diffsOf(patch, cwd);
   const content = (output?.content ?? []).flatMap((block): ToolCallContent | [] => {
     if (block.type === "image") return { type: "content", content: block };
-    return block.text ? textContent(fenced(terminalText(block.text))) : [];
+    return block.text ? textContent(fenced(terminalText(untagged(block.text)))) : [];
   });
   // The protocol has one word for all the ways in which a call doesn't succeed.
   const isBlurred = STATUSES[state] === "failed" && state !== "failed";

@@ -4,13 +4,15 @@ import type { ReplyUpdate } from "../../protocol/events.ts";
 import { exitCodeOf, type Outcome } from "../../protocol/outcome.ts";
 import type { Item, ItemOf, View } from "../../protocol/view.ts";
 import { describeOutcome, describePhase } from "../../view/describe.ts";
+import { untagged } from "../../view/tags.ts";
 import { isRunning } from "../../view/transcript.ts";
 import { isOver, toolCallOf } from "./calls.ts";
 import { escaped, fenced, literal, textBlock, textContent } from "./markdown.ts";
 import { planOf } from "./plan.ts";
-import { blockOf } from "./prompt.ts";
+import { blocksOf } from "./prompt.ts";
 
 const CHUNKS = { text: "agent_message_chunk", thinking: "agent_thought_chunk" } as const;
+const NOTE = "Note to the model";
 const LABELS: Record<Notice["level"], string> = { info: "", warning: "**Warning:**\n", error: "**Error:**\n" };
 
 /** Tells an editor what it has not yet heard of a view. A replay and a live run take the same path. */
@@ -118,8 +120,9 @@ export class Narrator {
     const { cwd } = this.view.session;
     switch (item.kind) {
       case "user":
-        if (item.origin && item.origin !== "user") return this.remark(literal(item.text));
-        for (const content of [...item.attachments.map((block) => blockOf(block, cwd)), textBlock(item.text)])
+        if (item.origin && item.origin !== "user")
+          return this.tellCard(item.id, item.origin === "subagent" ? "Report of a subagent" : NOTE, item.text);
+        for (const content of blocksOf(item, cwd))
           this.tell({ sessionUpdate: "user_message_chunk", content, messageId: item.id });
         return;
       case "reply":
@@ -133,7 +136,11 @@ export class Narrator {
       case "bash":
         return this.remark(fenced(`$ ${item.run.command}\n${item.run.output}`));
       case "note":
-        return item.display ? this.remark(literal(item.text)) : undefined;
+        if (!item.display) return;
+        if (item.source === "cairn:gate") return this.tellCard(item.id, "Sent back: not done yet", item.text, "failed");
+        return item.source.startsWith("cairn:")
+          ? this.tellCard(item.id, NOTE, item.text)
+          : this.remark(literal(item.text));
       case "compaction":
       case "branch":
         return this.tellCard(
@@ -169,7 +176,7 @@ export class Narrator {
     text?: string,
     status: "completed" | "failed" = "completed",
   ): void {
-    const content = text ? [textContent(fenced(text))] : [];
+    const content = text ? [textContent(fenced(untagged(text)))] : [];
     this.tell({ sessionUpdate: "tool_call", toolCallId, title, kind: "other", status, content });
   }
 }

@@ -2,8 +2,9 @@ import { isAbsolute, relative, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { CommandOf } from "../../protocol/commands.ts";
-import type { Content } from "../../protocol/messages.ts";
 import { UsageError } from "../../protocol/outcome.ts";
+import type { ItemOf } from "../../protocol/view.ts";
+import { asTyped, type Attached, attachedIn } from "../../view/tags.ts";
 import { textBlock } from "./markdown.ts";
 
 type Prompt = Required<Pick<CommandOf<"prompt">, "type" | "message" | "images" | "attachments">>;
@@ -57,12 +58,17 @@ export function promptOf(blocks: ContentBlock[], cwd: string): Prompt {
   return prompt;
 }
 
-/** A logged attachment, for a replay: a link if it was a file. */
-export function blockOf(attachment: Content, cwd: string): ContentBlock {
-  if (attachment.type === "image") return attachment;
-  const quoted = /^<file name=(".*")>\n/.exec(attachment.text)?.[1];
-  if (!quoted) return textBlock(`${attachment.text}\n\n`);
-  const name = JSON.parse(quoted) as string;
+/** A logged prompt, for a replay. */
+export function blocksOf({ text, attachments }: ItemOf<"user">, cwd: string): ContentBlock[] {
+  const attached = attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : []));
+  const images = attachments.filter((block) => block.type === "image");
+  return [...attached.flatMap((each) => blockOf(each, cwd)), ...images, textBlock(asTyped(text, attached))];
+}
+
+function blockOf(attached: Attached, cwd: string): ContentBlock | [] {
+  if (attached.kind === "skill") return [];
+  if (attached.kind === "text") return textBlock(`${attached.text}\n\n`);
+  const { name } = attached;
   const isAddress = /^\w{2,}:/.test(name);
   return { type: "resource_link", name, uri: isAddress ? name : pathToFileURL(resolve(cwd, name.split("#")[0]!)).href };
 }

@@ -1,4 +1,5 @@
 // Dialogs, put to the editor in the best form that it has.
+import { relative } from "node:path";
 import type {
   AgentContext,
   CreateElicitationRequest,
@@ -23,6 +24,7 @@ export interface Asker {
   tell(update: SessionUpdate): void;
   /** The dialog is over, as after its time limit. */
   withdrawn: AbortSignal;
+  cancelTurn(): void;
 }
 
 const { once, always, no, explain } = APPROVAL_ANSWERS;
@@ -43,6 +45,8 @@ async function choose(
   const { client, sessionId, withdrawn: cancellationSignal } = asker;
   const request: RequestPermissionRequest = { sessionId, toolCall, options };
   const { outcome } = await client.request("session/request_permission", request, { cancellationSignal });
+  // It may come ahead of `session/cancel`, and the model must not get a step in between.
+  if (outcome.outcome === "cancelled" && !cancellationSignal.aborted) asker.cancelTurn();
   return outcome.outcome === "selected" ? outcome.optionId : undefined;
 }
 
@@ -81,9 +85,12 @@ function approve(
     .map((place) => items[place]!)
     .find((item) => item.kind === "call" && item.callId === dialog.toolCallId && item.state === "awaiting");
   if (call?.kind === "call") return choose(asker, { ...toolCallOf(call, session.cwd), content }, options);
-  // A check, or a subagent's call.
-  const own = toolCallOf({ id: dialog.id, tool, args: args ?? { command }, state: "awaiting" }, session.cwd);
-  return chooseOnCard(asker, { ...own, content }, options);
+  // A check, or a subagent's call. The card ends with the answer, so it must not pass for the step's own result.
+  const path = content.find((part) => part.type === "diff")?.path;
+  const named = args ?? (path ? { path: relative(session.cwd, path) } : { command });
+  const own = toolCallOf({ id: dialog.id, tool, args: named, state: "awaiting" }, session.cwd);
+  const title = `Permission${dialog.subagentId ? ` for subagent ${dialog.subagentId}` : ""}: ${own.title}`;
+  return chooseOnCard(asker, { ...own, title, content }, options);
 }
 
 async function fillIn(asker: Asker, message: string, field: ElicitationPropertySchema): Promise<string | undefined> {

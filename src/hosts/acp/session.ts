@@ -202,8 +202,12 @@ export class Session {
   private async put(dialog: OpenDialog): Promise<void> {
     const withdrawal = new AbortController();
     this.asked.set(dialog.id, withdrawal);
-    const { id: sessionId, view, tell } = this;
-    const asker = { ...this.editor, sessionId, view, tell, withdrawn: withdrawal.signal };
+    const { id: sessionId, view, tell, cancellations } = this;
+    const cancelTurn = (): void => {
+      // A turn that is cancelled already may have a next one waiting, which must not be hit.
+      if (view.run.kind === "working" && this.cancellations === cancellations) void this.cancel();
+    };
+    const asker = { ...this.editor, sessionId, view, tell, withdrawn: withdrawal.signal, cancelTurn };
     const answer = await ask(asker, dialog).catch((error: unknown) => {
       const said = `"${dialog.title.split("\n")[0]}" went unanswered: ${messageOf(error)}`;
       if (!withdrawal.signal.aborted) this.narrator.remark(literal(said));
