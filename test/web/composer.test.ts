@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { say } from "../support/model.ts";
-import { until } from "../support/scratch.ts";
+import { until, writeFiles } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
 import { ask, button, expectAccessible, heldReply, openSession, shows, startWeb, statusIs } from "./support.ts";
 
@@ -65,6 +65,18 @@ test("G5, completion, files and drafts; then steer, queue, stop, and edit and re
   await shows(page.locator(".prose p"), "First.\nSecond try.");
   expect(world.requests.at(-1)!.last).toBe("Otherwise");
   expect(world.requests.at(-1)!.prompt).not.toMatch(/Sooner|Later/);
+});
+
+test("a skill is shown as it was typed, and goes once with a resend", async () => {
+  const world = await createWorld([say("One."), say("Two.")]);
+  writeFiles(world.home, { "skills/demo/SKILL.md": "---\nname: demo\ndescription: A demo\n---\nDo it." });
+  const page = await openSession(world, await startWeb(world));
+  await ask(page, "/skill:demo now");
+  await shows(page.locator(".user"), "/skill:demo now");
+  await button(page, "Edit and resend").click();
+  await button(page, "Resend").click();
+  await shows(page.locator(".prose p"), "Two.");
+  expect(world.requests[1]!.last).toBe(world.requests[0]!.last);
 });
 
 test("a model's text stays text, every kind of panel is drawn, and a hidden tab is notified", async () => {

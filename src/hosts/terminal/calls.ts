@@ -3,6 +3,7 @@ import { textOf } from "../../protocol/messages.ts";
 import type { ItemOf } from "../../protocol/view.ts";
 import { CALL_STATES, describeCall } from "../../view/describe.ts";
 import { linesOfPatch } from "../../view/patch.ts";
+import { untagged } from "../../view/tags.ts";
 import { drawBody } from "./body.ts";
 import { diffCount, drawDiff } from "./diff.ts";
 import { keyOf } from "./keys.ts";
@@ -22,9 +23,6 @@ const INDENT = "   ";
 
 const more = (n: number): string =>
   muted(`${INDENT}… ${t("{n} more lines ({key})", { n, key: keyOf("app.tools.expand") })}`);
-
-/** The tags tell the model whose words these are. */
-export const untagged = (text: string): string => text.replace(/<\/?cairn:[\w-]+>\n?/g, "");
 
 function folded<Line>(all: Line[], { isUnfolded }: Fit, draw: (lines: Line[]) => string[]): string[] {
   if (isUnfolded || all.length <= FOLDED.diff + 1) return draw(all);

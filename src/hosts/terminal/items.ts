@@ -3,7 +3,8 @@ import type { BashExecutionMessage, Content } from "../../protocol/messages.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { DraftBlock, Item, ItemOf } from "../../protocol/view.ts";
 import { describeOutcome, NOTICE_TONES } from "../../view/describe.ts";
-import { drawCall, drawOutput, type Fit, heading, untagged } from "./calls.ts";
+import { attachedIn, untagged } from "../../view/tags.ts";
+import { drawCall, drawOutput, type Fit, heading } from "./calls.ts";
 import { bold, italic, mark, muted, paint, toned } from "./paint.ts";
 import type { Prose } from "./prose.ts";
 import { clip, count, line, pad, safe, wrap } from "./text.ts";
@@ -32,10 +33,9 @@ function drawThinking(text: string, { width, showsThinking, thinkingLabel }: Loo
 
 function attachmentLabel(block: Content): string {
   if (block.type === "image") return muted(`[${t("Picture")}]`);
-  const [first = ""] = block.text.split("\n", 1);
-  const [, kind, name = first] = /^<(skill|file) name="((?:[^"\\]|\\.)*)"/.exec(first) ?? [];
-  const label = line(kind ? name.replace(/\\(["\\])/g, "$1") : name);
-  return muted(kind === "skill" ? `/skill:${label}` : `[${t("Attachment")}] ${label}`);
+  const attached = attachedIn(block.text);
+  const label = line(attached.kind === "text" ? attached.text.split("\n", 1)[0]! : attached.name);
+  return muted(attached.kind === "skill" ? `/skill:${label}` : `[${t("Attachment")}] ${label}`);
 }
 
 function drawUser({ text, attachments, origin = "user" }: ItemOf<"user">, look: Look): string[] {

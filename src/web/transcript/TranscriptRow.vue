@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import type { Item, ItemOf } from "../../protocol/view.ts";
+import { untagged } from "../../view/tags.ts";
 import { t, tokenCount } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import BriefRow from "../subagents/BriefRow.vue";
@@ -22,7 +23,7 @@ const subagent = computed(() =>
 );
 
 function noteOf({ source, text: tagged }: ItemOf<"note">): InstanceType<typeof NoteStep>["$props"] {
-  const text = tagged.replace(/<\/?cairn:[\w-]+>/g, "");
+  const text = untagged(tagged);
   if (source === "cairn:gate")
     return { icon: "flag", tone: "warning", title: t("Sent back: not done yet"), text: text.replace("Not done: ", "") };
   if (tagged.startsWith("<cairn:checks>"))

@@ -2,6 +2,7 @@
 import { computed, nextTick, ref, useTemplateRef } from "vue";
 import type { Attachment } from "../../protocol/page.ts";
 import type { ItemOf } from "../../protocol/view.ts";
+import { asTyped, attachedIn } from "../../view/tags.ts";
 import AttachmentChip from "../composer/AttachmentChip.vue";
 import { isSendKey } from "../composer/keys.ts";
 import { sendPrompt } from "../composer/prompt.ts";
@@ -16,17 +17,26 @@ const session = useSession();
 const edited = ref<string>();
 const editor = useTemplateRef("editor");
 
+const typed = computed(() =>
+  asTyped(
+    item.text,
+    item.attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : [])),
+  ),
+);
+/** A skill is in the words, so a resend loads it afresh. */
+const blocks = computed(() =>
+  item.attachments.filter((block) => block.type === "image" || attachedIn(block.text).kind !== "skill"),
+);
 const attachments = computed(() =>
-  item.attachments.map((block): Attachment => {
+  blocks.value.map((block): Attachment => {
     if (block.type === "image") return { ...block, name: t("Picture") };
-    const [, name = t("Attachment"), text = block.text] =
-      /^<file name="(.*)">\n([^]*)\n<\/file>$/.exec(block.text) ?? [];
-    return { type: "text", name, text };
+    const attached = attachedIn(block.text);
+    return { type: "text", name: attached.kind === "text" ? t("Attachment") : attached.name, text: attached.text };
   }),
 );
 
 async function edit(): Promise<void> {
-  edited.value = item.text;
+  edited.value = typed.value;
   await nextTick();
   editor.value?.focus();
 }
@@ -34,7 +44,7 @@ async function edit(): Promise<void> {
 /** Going back removes this row, so from then on the words are safe only in the composer. */
 async function resend(): Promise<void> {
   // An extension rewords the new text afresh.
-  const isOwn = item.attachments.map((block) => block.type === "image" || block.origin !== "extension");
+  const isOwn = blocks.value.map((block) => block.type === "image" || block.origin !== "extension");
   const prompt = { text: edited.value!, attachments: attachments.value.filter((_, index) => isOwn[index]) };
   await send(session.id, { type: "branch", entryId: item.id });
   await sendPrompt(session, prompt).catch((error: unknown) => {
@@ -73,7 +83,7 @@ function onKey(event: KeyboardEvent): unknown {
     </form>
     <div v-else-if="item.text" class="said">
       <span class="actions">
-        <CopyButton :text="item.text" />
+        <CopyButton :text="typed" />
         <IconButton
           v-if="!session.isRunning && !session.isSubagent"
           class="small"
@@ -82,7 +92,7 @@ function onKey(event: KeyboardEvent): unknown {
           @click="edit"
         />
       </span>
-      <p class="verbatim bubble">{{ item.text }}</p>
+      <p class="verbatim bubble">{{ typed }}</p>
     </div>
   </div>
 </template>
