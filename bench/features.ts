@@ -1,7 +1,7 @@
 // Each workload through each interface, at the usual size and at ten times that.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentsOf, type Benchmark, type Sample, sideBySide } from "./support/figures.ts";
+import { type Agent, agentsOf, type Benchmark, type Sample, sideBySide } from "./support/figures.ts";
 import { type InterfaceName, INTERFACES } from "./support/interfaces.ts";
 import { closeWorlds, type World, worldsOf, writeFiles } from "./support/world.ts";
 import type { Workload } from "./workloads.ts";
@@ -34,16 +34,14 @@ export const feature = (workload: Workload): Benchmark =>
   async function* (options) {
     const { size: usual = 1, unit, pi, via: all = Object.keys(INTERFACES) as InterfaceName[] } = workload;
     for (const via of all.filter((name) => options.via?.includes(name) ?? true)) {
-      const agents = (pi?.includes(via) ?? via !== "page") ? agentsOf(options) : (["cairn"] as const).slice();
+      const agents: Agent[] = (pi?.includes(via) ?? via !== "page") ? agentsOf(options) : ["cairn"];
       const worlds = await worldsOf(agents, (agent) => workload.setup?.(agent) ?? {});
-      // This fills the caches of compiled code.
-      for (const agent of agents) await measure(worlds[agent], via, workload, usual);
-      for (const size of workload.size ? [usual, usual * 10] : [usual])
-        yield {
-          via,
-          [unit]: size,
-          ...(await sideBySide(options, agents, (agent) => measure(worlds[agent], via, workload, size))),
-        };
+      for (const size of workload.size ? [usual, usual * 10] : [usual]) {
+        const run = (agent: Agent): Promise<Sample> => measure(worlds[agent], via, workload, size);
+        // This fills the caches of compiled code.
+        if (size === usual || workload.compiles) for (const agent of agents) await run(agent);
+        yield { via, [unit]: size, ...(await sideBySide(options, agents, run)) };
+      }
       closeWorlds();
     }
   };

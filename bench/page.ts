@@ -14,7 +14,10 @@ import { event, LAST_WORDS, type Request, say } from "./support/model.ts";
 import { ask, blankPage, startWeb, type Web, whenSettled } from "./support/web.ts";
 import { until, World } from "./support/world.ts";
 
-const ANSWER = `The **parser** reads \`config.json\` once, and keeps what it found for later calls to use.
+/** Numbered, since Cairn cuts off a reply that repeats itself. */
+const paragraph = (
+  n: number,
+): string => `The **parser** ${n} reads \`config.json\` once, and keeps what it found for later calls to use.
 
 - one thing
 - another
@@ -43,7 +46,7 @@ async function framesOf(page: Page, { model }: World): Promise<number[]> {
   await page.evaluate(
     `window.at = []; requestAnimationFrame(function note(ms) { at.push(ms); requestAnimationFrame(note); })`,
   );
-  const [text, start] = [ANSWER.repeat(300), performance.now()];
+  const [text, start] = [times(300, paragraph).join(""), performance.now()];
   for (let sent = 0; sent < STREAM_MS; await sleep(1))
     for (; sent < Math.min(STREAM_MS, performance.now() - start); sent++)
       request.response.write(event({ content: text.slice(4 * sent, 4 * sent + 4) }));
@@ -120,12 +123,14 @@ export const sessions: Benchmark = async function* (): AsyncIterable<Row> {
   const [lastAt] = requests.map((request) => request.reply(say([])));
   await until(() => tabs.every((events) => events.some(({ type }) => type === "agent_settled")));
   const ms = performance.now() - lastAt!;
+  // Stopping the server sends each tab a new snapshot.
+  const received = structuredClone(tabs);
   await web.stop();
-  for (const events of tabs)
+  for (const events of received)
     if (
       events.some(({ seq }, place) => seq !== events[0]!.seq + place) ||
       events.map(deltaIn).join("") !== words.join("")
     )
       throw new Error("An event was lost, repeated or out of order.");
-  yield { sessions: SESSIONS, events: tabs.flat().length, "ms behind at the end": ms };
+  yield { sessions: SESSIONS, events: received.flat().length, "ms behind at the end": ms };
 };

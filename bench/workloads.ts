@@ -30,6 +30,8 @@ export interface Workload {
   pi?: InterfaceName[];
   via?: InterfaceName[];
   compacts?: true;
+  /** The larger size brings code of its own to be cached. */
+  compiles?: true;
 }
 
 export const SMALL_WINDOW = 8192;
@@ -54,7 +56,7 @@ export const WORKLOADS: Record<string, Workload> = {
     job: (size) => ({ files: sources(size), steps: times(size, (n) => edit(n)), leaves: "version 1" }),
   },
   write: { unit: "calls", size: 20, job: (size) => ({ steps: times(size, write), leaves: "version 0" }) },
-  bash: { unit: "calls", size: 20, job: (size) => ({ steps: times(size, bash) }) },
+  bash: { unit: "calls", size: 10, job: (size) => ({ steps: times(size, bash) }) },
   stream: {
     unit: "deltas",
     size: 5000,
@@ -126,6 +128,7 @@ export const WORKLOADS: Record<string, Workload> = {
   extension: {
     unit: "extensions, 10 calls each",
     size: 1,
+    compiles: true,
     setup: () => ALLOW_TOOLS,
     job: (size) => ({
       home: Object.fromEntries(times(size, (n) => [`extensions/${n}.ts`, piTool(`count${n}`)])),

@@ -5,7 +5,7 @@ export type Sample = Record<string, number>;
 export type Row = Record<string, string | number | undefined>;
 
 export interface Options {
-  /** Without it, each figure is repeated for about a second. */
+  /** Without it, each figure is repeated for about half a second. */
   runs?: number;
   /** Only through these interfaces. */
   via?: string[];
@@ -15,7 +15,7 @@ export interface Options {
 
 export type Benchmark = (options: Options) => AsyncIterable<Row>;
 
-const ENOUGH_MS = 1000;
+const ENOUGH_MS = 500;
 const MOST_RUNS = 21;
 
 export const times = <Item>(length: number, make: (index: number) => Item): Item[] =>
