@@ -5,8 +5,8 @@ import { readStored, writeStored } from "./stored.ts";
 import type { Item } from "./tree.ts";
 
 const FIELDS = 4;
-/** What it costs to open a file, and to save a row, in bytes hashed. */
-const [OPENING_BYTES, ROW_BYTES] = [20_000, 200];
+/** What it costs to open a file, to wait for the disk in a save, and to save a row, in bytes hashed. */
+const [OPENING_BYTES, SAVING_BYTES, ROW_BYTES] = [20_000, 1_000_000, 200];
 
 export type Stamp = Pick<fs.Stats, "size" | "mtimeMs" | "ctimeMs" | "ino">;
 
@@ -78,7 +78,7 @@ export class StatCache {
     this.use(paths, items, room);
     // Reading a few small files again costs the next process less than writing all of this does.
     this.unsavedBytes += settled.reduce((sum, { stamp }) => sum + stamp.size + OPENING_BYTES, 0);
-    if (this.unsavedBytes < paths.length * ROW_BYTES) return;
+    if (this.unsavedBytes < SAVING_BYTES + paths.length * ROW_BYTES) return;
     this.unsavedBytes = 0;
     const stamps = Buffer.from(room.buffer, 0, paths.length * FIELDS * room.BYTES_PER_ELEMENT).toString("base64");
     try {
