@@ -39,6 +39,8 @@ export class Work {
   private scanned = { effects: 0, restsUntil: 0 };
   /** How many of the session's entries have been looked through for the user's words. */
   private entriesRead: number;
+  /** The journal's revision and the run's effects when `catchUp` last went through every task and written file. */
+  private caughtUpWith = "";
 
   constructor(cairn: Cairn, store: Store, run: Run) {
     this.cairn = cairn;
@@ -145,10 +147,14 @@ export class Work {
     const { session, env } = this.cairn;
     const said = requestsIn(session.entries().slice(this.entriesRead));
     this.entriesRead = session.entries().length;
+    const isDue =
+      moment === "end" || (this.scanned.effects !== this.run.effects && Date.now() >= this.scanned.restsUntil);
+    const present = `${this.store.state.revision} ${this.run.effects}`;
+    if (!isDue && said.length === 0 && present === this.caughtUpWith) return;
+    this.caughtUpWith = present;
     const words = [...new Set([...goal.words, ...said])];
     const paths = [...this.run.written].map((path) => relative(env.cwd, path).replaceAll("\\", "/"));
-    const isDue = this.scanned.effects !== this.run.effects && Date.now() >= this.scanned.restsUntil;
-    const changed = isDue || moment === "end" ? await this.changedPaths() : [];
+    const changed = isDue ? await this.changedPaths() : [];
     const scripts = new Set(
       [...this.usersChecks, ...this.tasks.flatMap(({ check }) => check ?? [])].flatMap(scriptsOf),
     );
