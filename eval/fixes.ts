@@ -53,7 +53,11 @@ function strict(test: string): string {
 
 function holds(source: string, test: string): boolean {
   try {
-    runInNewContext(`${source}\n{${ASSERTIONS}${strict(test)}\n}`, { require: () => assert, console: { log() {} } }, { timeout: 1000 });
+    runInNewContext(
+      `${source}\n{${ASSERTIONS}${strict(test)}\n}`,
+      { require: () => assert, console: { log() {} } },
+      { timeout: 1000 },
+    );
     return true;
   } catch {
     return false;

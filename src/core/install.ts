@@ -6,8 +6,6 @@ import type { Kernel } from "./kernel.ts";
 
 export interface ExtensionFile {
   info: SourceInfo;
-  /** Its failure stops the launch, as that of a built-in extension does. */
-  isRequired: boolean;
   /** Leads the error's message with its file and line. */
   explain(error: unknown): string;
 }
@@ -21,8 +19,9 @@ export interface Installable extends Extension {
 /** What it shows is taken down, and what it asks for later, as from a timer, is not done. */
 function silence(cairn: Cairn, panels: Set<string>): void {
   for (const key of panels) cairn.ui.publish(key);
-  const methods = Object.entries(cairn).filter(([, value]) => typeof value === "function");
-  Object.assign(cairn, Object.fromEntries(methods.map(([name]) => [name, () => {}])));
+  for (const part of [cairn, cairn.session, cairn.ui])
+    for (const [name, value] of Object.entries(part))
+      if (typeof value === "function") Object.assign(part, { [name]: () => {} });
 }
 
 export async function install(
@@ -44,8 +43,7 @@ export async function install(
     await extension.setup(file ? Object.assign(cairn, { ui: { ...ui, publish } }) : cairn);
   } catch (error) {
     if (!file && error instanceof UsageError) throw error;
-    if (!withdraw || file.isRequired)
-      throw new UsageError(`The extension ${name} failed to start: ${file?.explain(error) ?? messageOf(error)}`);
+    if (!withdraw) throw new UsageError(`The extension ${name} failed to start: ${messageOf(error)}`);
     registry.report(name, "setup", error);
     silence(cairn, panels);
     await withdraw();

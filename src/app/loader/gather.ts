@@ -3,7 +3,6 @@ import type { Extension } from "../../api/extension.ts";
 import { checkProviders } from "../../config/models-file.ts";
 import type { LoadedSettings } from "../../config/settings.ts";
 import type { Installable } from "../../core/install.ts";
-import { UsageError } from "../../protocol/outcome.ts";
 import type { Resource } from "../../protocol/resources.ts";
 import type { Additions } from "../additions.ts";
 import { loadExtension } from "../extension-file.ts";
@@ -21,13 +20,12 @@ async function load(
   { path, source, scope, origin }: Resource,
   launch: Launch,
   { project }: LoadedSettings,
-  isRequired: boolean,
   failures: Additions["failures"],
 ): Promise<Installable> {
   const extension = await loadExtension(path, launch.home, scope === "project" ? project?.vet : undefined);
   if (scope === "project" && extension.name === GUARD) throw new Error("A project can't replace the guard.");
   if (extension.providers) await checkProviders(extension.providers, launch.home);
-  const file = { info: { path, source, scope, origin }, isRequired, explain: (error: unknown) => explain(error, path) };
+  const file = { info: { path, source, scope, origin }, explain: (error: unknown) => explain(error, path) };
   const own = bound(extension, launch);
   return {
     ...own,
@@ -75,15 +73,12 @@ export async function gather(launch: Launch, loaded: LoadedSettings, before?: Ad
     const { path } = resource;
     // One that an edit has broken goes on as it was: it may hold the rules that the user counts on.
     const earlier = before?.extensions.find(({ file }) => file?.info.path === path);
-    // Nobody would see the report, and the run would go on without what the user asked for by name.
-    const isRequired = resource.scope === "temporary" && !launch.interactive && !earlier;
     try {
       extensions.push({
-        ...(await load(resource, launch, loaded, isRequired, failures)),
+        ...(await load(resource, launch, loaded, failures)),
         standIns: earlier && [earlier],
       });
     } catch (error) {
-      if (isRequired) throw new UsageError(`Cannot load the extension ${explain(error, path)}`);
       report(path, "load", explain(error, path));
       failures.set(path, explain(error, path));
       if (earlier) extensions.push(earlier);

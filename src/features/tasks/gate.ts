@@ -1,13 +1,15 @@
 // The model wants to stop. This sends it back to work, or gives the verdict.
+import { isOneShot } from "../../api/extension.ts";
 import type { Completion } from "../../api/hooks.ts";
 import type { Note } from "../../api/notes.ts";
+import { counted } from "../../api/wording.ts";
 import { isPending, nextTask } from "./graph.ts";
 import { nudge } from "./nudge.ts";
 import { withoutNoise } from "./progress.ts";
 import { reportOn, vouches } from "./report.ts";
 import { suspectOf } from "./suspects.ts";
 import type { Work } from "./work.ts";
-import { counted, describeResult, describeTask, doneCall, oneLine } from "./words.ts";
+import { describeResult, describeTask, doneCall, oneLine } from "./words.ts";
 
 /** What stands between the run and its end. */
 interface Lack {
@@ -21,7 +23,7 @@ interface Lack {
 /** A one-shot run's jobs end with it, so a check must not pass thanks to one, or be undone by one afterwards. */
 async function endJobs({ cairn }: Work): Promise<string> {
   const running = cairn.env.shell.jobs().filter((job) => job.running);
-  if (running.length === 0 || (cairn.mode !== "print" && cairn.mode !== "json")) return "";
+  if (running.length === 0 || !isOneShot(cairn.mode)) return "";
   await Promise.all(running.map((job) => job.stop()));
   return "Your background jobs were stopped before the checks ran.\n";
 }
@@ -49,7 +51,8 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
 }
 
 /** A small model that goes straight to a call changes lines at random. It writes better code outside of JSON. */
-const WORDS_FIRST = "Before you call a tool, write out the corrected code, without comments. Then put it into the file with edit.";
+const WORDS_FIRST =
+  "Before you call a tool, write out the corrected code, without comments. Then put it into the file with edit.";
 
 function failingCheck(work: Work, remark: string): Lack | undefined {
   const { checks } = work;

@@ -1,5 +1,5 @@
 // The front of the feature. A run with no task, no check and no journal loads nothing more.
-import type { Cairn, Extension } from "../../api/extension.ts";
+import { type Cairn, type Extension, isOneShot } from "../../api/extension.ts";
 import { lazy } from "../../api/lazy.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import { EDIT_SCHEMAS, type Pending, type TasksAnswer, type UserEdit } from "../../protocol/tasks.ts";
@@ -174,7 +174,7 @@ export function tasks(terms: Terms = {}): Extension {
       const front = new Front(cairn, launched);
       front.followRuns();
       front.takeCommands();
-      return cairn.mode === "print" || cairn.mode === "json" ? undefined : front.wakeUp();
+      return isOneShot(cairn.mode) ? undefined : front.wakeUp();
     },
   };
 }

@@ -1,11 +1,12 @@
 // What the evidence is worth, and the account of it that the user gets.
 import type { Room } from "../../api/room.ts";
+import { counted } from "../../api/wording.ts";
 import { excerptOf } from "./excerpt.ts";
 import { isPending, statusesOf } from "./graph.ts";
 import { isTest } from "./paths.ts";
 import type { Task } from "./state.ts";
 import type { Work } from "./work.ts";
-import { counted, describeResult, listed, oneLine, tally } from "./words.ts";
+import { describeResult, listed, oneLine, tally } from "./words.ts";
 
 const MOST_LINES_OF_A_KIND = 10;
 /** Seven lines of a terminal. */

@@ -15,10 +15,6 @@ export function oneLine(text: string): string {
   return clipped(line, LINE_CHARACTERS);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Such as `2 verified, 1 open`. */
 export function tally(tasks: readonly Pick<TaskView, "status">[]): string {
   const counts = new Map<string, number>();
