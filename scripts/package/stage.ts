@@ -55,7 +55,7 @@ function addRuntime(folder: string, { node: name, runtime }: Target): void {
 /** Lays an archive's files out in `folder`. */
 export function stage(folder: string, target: Target): void {
   rmSync(folder, { recursive: true, force: true });
-  for (const name of [...packageJson.files, "package.json", "README.md", "LICENSE"])
+  for (const name of [...packageJson.files, "package.json", "README.md", "README.zh-CN.md", "CHANGELOG.md", "LICENSE"])
     cpSync(name, join(folder, "app", name), { recursive: true, filter: (path) => !LEFT_OUT.includes(resolve(path)) });
   addRuntime(join(folder, "runtime"), target);
   for (const [path, source] of Object.entries({ ...target.launchers, "README.txt": "README.txt" })) {
