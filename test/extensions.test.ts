@@ -238,11 +238,17 @@ describe("a broken extension", () => {
     expect(JSON.stringify((await rpc.send({ type: "get_snapshot" })).data)).not.toMatch(/Half|observed/);
   });
 
-  test.each(["syntax", "setup"] as const)("named with -e stops an unattended run: %s", async (kind) => {
-    const world = await createWorld([], { files: { "a.ts": BROKEN[kind][0] } });
-    expect(await marksOf(world, ["-e", "a.ts"])).toMatchObject({ code: 2, stderr: expect.stringMatching(/a\.ts:\d/) });
-    expect(world.requests).toEqual([]);
-  });
+  test.each(["syntax", "setup"] as const)(
+    "named with -e is reported, and an unattended run goes on: %s",
+    async (kind) => {
+      const world = await createWorld([], { files: { "a.ts": BROKEN[kind][0] } });
+      expect(await marksOf(world, ["-e", "a.ts"])).toMatchObject({
+        code: 0,
+        stderr: expect.stringMatching(/a\.ts:\d/),
+      });
+      expect(world.requests).toHaveLength(1);
+    },
+  );
 });
 
 describe("the guard", () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { build } from "rolldown";
 
 // jsonc-parser's main file is UMD, which hides its imports from a bundler.
@@ -30,10 +31,27 @@ const deferEmojiPattern = {
   },
 };
 
+/** Extensions get all of TypeBox. As a copy of their own, so that a launch holds only the part that Cairn uses. */
+const copyTypeboxForExtensions = {
+  name: "copy-typebox-for-extensions",
+  resolveId: {
+    filter: { id: /^typebox|^\..*\.mjs$/ },
+    async handler(source, importer = "") {
+      if (!/\?copy$|[\\/]src[\\/]compat[\\/]/.test(importer)) return null;
+      const found = await this.resolve(source, importer.replace(/\?copy$/, ""));
+      return { ...found, id: `${found.id}?copy` };
+    },
+  },
+  load: {
+    filter: { id: /\?copy$/ },
+    handler: (id) => ({ code: readFileSync(id.replace(/\?copy$/, ""), "utf8"), moduleType: "js" }),
+  },
+};
+
 const command = {
   ...shared,
   input: { cairn: "src/app/bin.ts" },
-  plugins: [keepImportOfExtensions, deferEmojiPattern],
+  plugins: [keepImportOfExtensions, deferEmojiPattern, copyTypeboxForExtensions],
   // CommonJS starts faster: importing `node:http` as a module also loads the whole of `fetch`.
   output: {
     dir: "dist",

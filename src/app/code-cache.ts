@@ -1,8 +1,8 @@
 // Keeps V8's compiled code between launches. Node's own cache needs Node 22, and holds no function that is compiled on
 // its first call, which is nearly all of them. This one is taken at exit, and saves a sixth of a launch.
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { createRequire, Module } from "node:module";
+import { dirname, sep } from "node:path";
 import { Script } from "node:vm";
 
 /** A launch this long has compiled more than the cache holds, and won't notice the time that saving takes. */
@@ -29,16 +29,33 @@ function writeCache(path: string, stamp: Buffer, script: Script): void {
 
 /** Covers the chunks in `chunks`. The cache is code, so `folder` must be where no command can write. */
 export function cacheCode(chunks: string, folder: string): void {
-  const { extensions } = createRequire(chunks);
+  const requireAsUsual = createRequire(chunks + sep);
+  const { extensions, cache } = requireAsUsual;
   const loadAsUsual = extensions[".js"]!;
   const savers: (() => void)[] = [];
   process.on("exit", () => savers.forEach((save) => save()));
 
-  extensions[".cjs"] = (module, file) => {
-    const source = dirname(file) === chunks ? readFileSync(file, "utf8") : undefined;
+  /** Node's search for a file takes longer than running most chunks does. */
+  function requireChunk(id: string): unknown {
+    if (!id.startsWith("./")) return requireAsUsual(id);
+    const filename = chunks + sep + id.slice(2);
+    if (cache[filename]) return cache[filename].exports;
+    const module = (cache[filename] = Object.assign(new Module(filename), { filename }));
+    try {
+      load(module, filename);
+    } catch (error) {
+      delete cache[filename];
+      throw error;
+    }
+    module.loaded = true;
+    return module.exports;
+  }
+
+  function load(module: NodeJS.Module, file: string): void {
+    const source = file.startsWith(chunks + sep) ? readFileSync(file, "utf8") : undefined;
     // A cached script can't use `import()`.
     if (source === undefined || /\bimport\(/.test(source)) return void loadAsUsual(module, file);
-    const path = join(folder, `${basename(file)}-${process.version}`);
+    const path = `${folder}${file.slice(chunks.length)}-${process.version}`;
     // V8 itself compares only the length of the source. Padded, because it wants its data aligned.
     const { size, ino, ctimeMs } = statSync(file);
     const stamp = Buffer.from(`${size} ${ino} ${ctimeMs}`.padEnd(64));
@@ -49,12 +66,7 @@ export function cacheCode(chunks: string, folder: string): void {
     });
     const isMissing = !cachedData || script.cachedDataRejected;
     savers.push(() => (isMissing || process.uptime() > REFRESH_AFTER_SECONDS) && writeCache(path, stamp, script));
-    (script.runInThisContext() as (...args: unknown[]) => void)(
-      module.exports,
-      (id: string): unknown => module.require(id),
-      module,
-      file,
-      chunks,
-    );
-  };
+    (script.runInThisContext() as (...args: unknown[]) => void)(module.exports, requireChunk, module, file, chunks);
+  }
+  extensions[".cjs"] = load;
 }

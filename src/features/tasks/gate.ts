@@ -50,9 +50,9 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
   };
 }
 
-/** A small model that goes straight to a call changes lines at random. It writes better code outside of JSON. */
+/** A small model that goes straight to a call changes lines at random, and with `write` it copies the fault. */
 const WORDS_FIRST =
-  "Before you call a tool, write out the corrected code, without comments. Then put it into the file with edit.";
+  "Before you call a tool, say in one sentence what is wrong. Then fix it, with edit if it is in a file.";
 
 function failingCheck(work: Work, remark: string): Lack | undefined {
   const { checks } = work;
