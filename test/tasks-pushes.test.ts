@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, failWith, say } from "./support/model.ts";
+import { call, chunk, failWith, say } from "./support/model.ts";
 import { write } from "./support/tasks.ts";
 import { createWorld } from "./support/world.ts";
 
@@ -37,16 +37,30 @@ test.each([
   expect(push).not.toContain("a - b");
 });
 
-test("only the request after a push insists on a call, and the prompt still only grows", async () => {
-  const world = await createWorld([say("Done."), fix], { files });
+const choices = (world) => world.requests.map(({ body }) => body.tool_choice);
+const talk = [say("Done."), say("It should add.")];
+
+test("a push that got only words is followed by one that insists on a call, and the prompt still only grows", async () => {
+  const world = await createWorld([...talk, write("other.js"), say("Done."), fix], { files });
   await world.runJson(["Go", ...CHECK]);
-  expect(world.requests.map(({ body }) => body.tool_choice)).toEqual([undefined, "required", undefined]);
-  expect(world.requests[1].prompt.startsWith(world.requests[0].prompt)).toBe(true);
+  expect(choices(world)).toEqual([undefined, undefined, "required", undefined, undefined, undefined]);
+  expect(world.requests[2].last).toContain("Words change no file");
+  expect(world.requests[2].prompt.startsWith(world.requests[1].prompt)).toBe(true);
 });
 
 test("a server that refuses tool_choice is asked again without it", async () => {
-  const world = await createWorld([say("Done."), failWith(400, "tool_choice is not supported"), fix], { files });
+  const world = await createWorld([...talk, failWith(400, "tool_choice is not supported"), fix], { files });
   const { settled } = await world.runJson(["Go", ...CHECK]);
-  expect(world.requests.map(({ body }) => body.tool_choice)).toEqual([undefined, "required", undefined, undefined]);
+  expect(choices(world)).toEqual([undefined, undefined, "required", undefined, undefined]);
+  expect(settled.verdict).toBe("verified");
+});
+
+test("a model that is made to call, and talks on instead, is cut off", async () => {
+  const words = Array.from({ length: 400 }, (_, index) => `word${index}`).join(" ");
+  const endless = (_, response) =>
+    void response.writeHead(200, { "content-type": "text/event-stream" }).write(chunk({ content: words }));
+  const world = await createWorld([...talk, endless, fix], { files });
+  const { settled } = await world.runJson(["Go", ...CHECK]);
+  expect(world.requests[3].last).toContain("You talked on");
   expect(settled.verdict).toBe("verified");
 });

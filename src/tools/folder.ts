@@ -27,7 +27,10 @@ export async function factsOf(target: Target): Promise<FileFacts> {
 }
 
 /** Finds the first part of the path that is missing, and names what resembles it. */
-async function nearNames({ files, path }: Target): Promise<string> {
+async function nearNames({ files, path, name }: Target): Promise<string> {
+  // Small models write a path from the project as if the project were the root.
+  const unrooted = name.replace(/^[/\\]+/, "");
+  if (unrooted !== name && (await files.stat(files.resolve(unrooted)))) return ` Did you mean ${unrooted}?`;
   let missing = path;
   while (dirname(missing) !== missing && !(await files.stat(dirname(missing)))) missing = dirname(missing);
   const folder = dirname(missing);

@@ -76,6 +76,7 @@ test("says what it found where there is no text", async () => {
   expect((await read("src")).text).toBe("src is a folder. It holds:\nparser.ts\nx.md");
   await expect(read("src/parser.ts", 3)).rejects.toThrow("past the end: src/parser.ts has 2 lines");
   await expect(read("src/parsers.js")).rejects.toThrow("does not exist. Did you mean src/parser.ts?");
+  await expect(read("/src/parser.ts")).rejects.toThrow("Did you mean src/parser.ts?");
   await expect(read("srcs/a/b")).rejects.toThrow("Did you mean src/?");
   await expect(read("pipe")).rejects.toThrow("not a file");
   await expect(read("data")).rejects.toThrow("data is a binary file (7 bytes)");

@@ -25,6 +25,11 @@ const RUNAWAYS: Record<Runaway["kind"] | "echo", Unfinished & { repair: string }
     },
     failure: "The model kept thinking and never acted. Try a lower thinking level, or a larger window.",
   },
+  talking: {
+    repair: "cut: it talked and made no call",
+    note: { kind: "nudge", text: "You talked on and made no call, and were cut off. Reply with one tool call only." },
+    failure: "The model kept talking and never acted. Try a larger model.",
+  },
   echo: {
     repair: "cut: it imitated a note or a result",
     note: {

@@ -11,6 +11,8 @@ import { suspectOf } from "./suspects.ts";
 import type { Work } from "./work.ts";
 import { describeResult, describeTask, doneCall, oneLine } from "./words.ts";
 
+const GATE = "cairn:gate";
+
 /** What stands between the run and its end. */
 interface Lack {
   /** For the user, and for the model. */
@@ -50,9 +52,25 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
   };
 }
 
-/** A small model that goes straight to a call changes lines at random, and with `write` it copies the fault. */
-const WORDS_FIRST =
-  "Before you call a tool, say in one sentence what is wrong. Then fix it, with edit if it is in a file.";
+/** Whether the model answered the last push with words alone. */
+function onlyTalked({ cairn }: Work): boolean {
+  const last = cairn.session
+    .entries()
+    .findLast((entry) =>
+      entry.type === "message"
+        ? entry.message.role !== "assistant"
+        : "customType" in entry && entry.customType === GATE,
+    );
+  return last?.type === "custom_message";
+}
+
+/** A small model that goes straight to a call changes lines at random. One that has explained itself tends to stop there. */
+function adviceFor(work: Work): string {
+  if (!work.cairn.session.offers("edit")) return "Find the cause and fix it now.";
+  return onlyTalked(work)
+    ? "Words change no file. Make the fix now: call edit, with the wrong line as oldText and the right one as newText."
+    : "Before you call a tool, say in one sentence what is wrong. Then fix it.";
+}
 
 function failingCheck(work: Work, remark: string): Lack | undefined {
   const { checks } = work;
@@ -73,8 +91,11 @@ function failingCheck(work: Work, remark: string): Lack | undefined {
     async push() {
       const explained = work.explain(result);
       const suspect = failed && (await suspectOf(explained, work));
-      const advice = failed && work.cairn.session.offers("edit") ? WORDS_FIRST : "Find the cause and fix it now.";
-      const lines = [`${remark}Not done: ${explained}`, suspect, `${advice} Leave the check as it is.${others}`];
+      const lines = [
+        `${remark}Not done: ${explained}`,
+        suspect,
+        `${adviceFor(work)} Leave the check as it is.${others}`,
+      ];
       return lines.filter(Boolean).join("\n");
     },
     allowsPush,
@@ -110,7 +131,7 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const obstacle = gaveUp ?? stuckOn;
   const limit = run.spent ?? (open && !work.hasTool ? "the model has no task tool" : undefined);
   if (lack && obstacle === undefined && !limit && lack.allowsPush())
-    return { kind: "gate", text: work.withWayOut(await lack.push()), needsCall: work.hasTool };
+    return { kind: "gate", text: work.withWayOut(await lack.push()), needsCall: work.hasTool && onlyTalked(work) };
 
   if (open) await runChecks(work, signal);
   if (obstacle !== undefined) return ending(work, "blocked", oneLine(obstacle));
