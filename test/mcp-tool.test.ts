@@ -19,7 +19,7 @@ export default {
       tool("listBranches", "Shows the branches of a repository."),
       tool("search", "Finds code.", { search: text }),
     ] });
-    cairn.addToolServer({ name: "天气", tools: async () => [
+    cairn.addToolServer({ name: "天气", usualTool: "forecast", tools: async () => [
       tool("forecast", "查询某个城市未来三天的天气预报", { city: text }),
       tool("search", "查询空气质量指数"),
     ] });
@@ -111,4 +111,15 @@ test("--no-mcp leaves out the tool and the note", async () => {
   const world = await createWorld([], { files: { "servers.js": SERVERS } });
   await world.run(["--no-mcp", "-e", "servers.js", "-p", "Go."]);
   expect(world.requests[0]!.prompt).not.toContain("mcp");
+});
+
+test("a server's name with arguments calls its usual tool if it has one, and an unknown name is shown some tools", async () => {
+  const { results } = await play([
+    mcp({ tool: "天气", args: { city: "北京" } }),
+    mcp({ tool: "git-hub", args: { title: "A" } }),
+    mcp({ tool: "zzzz" }),
+  ]);
+  expect(results[0]).toBe('forecast ran with {"city":"北京"}');
+  expect(results[1]).toContain("git-hub, 3 tools");
+  expect(results[2]).toContain("browser.open");
 });

@@ -71,6 +71,8 @@ export interface ToolServer {
   description?: string;
   /** The server's own advice, which is shown when its tools are listed. */
   readonly instructions?: string;
+  /** What is meant by a call that names the server alone, with arguments. Otherwise that lists its tools. */
+  usualTool?: string;
   /** Asked only when the model looks for a tool or calls one, so a server can start then. Names leave out the server's. */
   tools(signal: AbortSignal): Promise<Tool[]>;
 }

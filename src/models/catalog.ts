@@ -1,9 +1,11 @@
 import { type Access, type Adapter, type ConfiguredModel, ModelError, type Models } from "../api/model.ts";
 import { type Model, modelName } from "../protocol/models.ts";
 import { UsageError } from "../protocol/outcome.ts";
+import { stream as openAiCompletions } from "./openai-completions/index.ts";
 
 const ADAPTERS = new Map<string, () => Promise<{ stream: Adapter }>>([
-  ["openai-completions", () => import("./openai-completions/index.ts")],
+  // Nearly every launch speaks it, and on demand it would be eight more files to load.
+  ["openai-completions", async () => ({ stream: openAiCompletions })],
   ["ollama", () => import("./ollama/index.ts")],
   ["anthropic-messages", () => import("./anthropic-messages/index.ts")],
   ["openai-responses", () => import("./openai-responses/index.ts")],

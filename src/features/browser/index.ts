@@ -15,6 +15,7 @@ export function browser(loadDriver: LoadDriver): Extension {
       cairn.addToolServer({
         name: "browser",
         description: "Open web pages, local servers and the project's HTML files",
+        usualTool: "open",
         tools: async () => (await loaded()).tools,
       });
       cairn.addSlashCommand({

@@ -66,6 +66,7 @@ export async function route(
   signal: AbortSignal,
 ): Promise<{ tool: Tool; args: Arguments } | undefined> {
   const address = written ? addressOf(servers, written) : undefined;
+  if (address && Object.keys(args).length > 0) address.tool ||= address.server.usualTool ?? "";
   if (!written || address?.tool === "") return undefined;
   const shelves = await shelvesOf(address ? [address.server] : servers, signal);
   if (address && shelves[0]!.fault) throw new Error(shelves[0]!.fault);
@@ -76,8 +77,11 @@ export async function route(
 
   const all = shelves.flatMap(({ tools }) => tools);
   const near = (found.length > 0 ? found : ranked(all, address?.tool ?? written)).slice(0, 3);
-  const advice =
-    near.length > 0 ? `The nearest are:\n${near.map(inOneLine).join("\n")}` : "Call mcp with {} to list them.";
+  // A small model that is told to ask for the list gives up, so it is shown some tools in any case.
+  const shown = (near.length > 0 ? near : shelves.flatMap(({ tools }) => tools.slice(0, 1)).slice(0, 5)).map(inOneLine);
+  const advice = [near.length > 0 ? "The nearest are:" : "Call mcp with {} to list them all. Some are:", ...shown].join(
+    "\n",
+  );
   throw new Error(`there is no tool "${clipped(written, 100)}". ${advice}`);
 }
 

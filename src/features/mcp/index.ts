@@ -15,7 +15,7 @@ export const mcp: Extension = {
   setup(cairn) {
     cairn.addTool<Request>({
       name: "mcp",
-      description: "Call a browser or MCP tool (server.name). Omit tool to list or search.",
+      description: "Call server.name, like browser.open with args {url: address or file}. Omit tool to list or search.",
       parameters: {
         type: "object",
         properties: { tool: { type: "string" }, args: { type: "object" }, search: { type: "string" } },
