@@ -220,6 +220,7 @@ describe("a broken extension", () => {
       cairn.ui.publish("half", { title: "Half", kind: "text", text: "" });
       cairn.onClose(() => console.error("cleaned up"));
       setTimeout(() => cairn.addTool({ name: "late", ${ANY}, execute() {} }));
+      setTimeout(() => cairn.session.send("MARK"));
       throw new Error("oops");`;
     const world = await createWorld([call("read", { path: "a.txt" })], {
       files: { "a.ts": extension("a", body), "a.txt": "the real tool" },

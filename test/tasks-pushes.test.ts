@@ -64,3 +64,24 @@ test("a model that is made to call, and talks on instead, is cut off", async () 
   expect(world.requests[3].last).toContain("You talked on");
   expect(settled.verdict).toBe("verified");
 });
+
+const SUM = { "sum.js": "// Adds.\r\nfunction sum(a, b) {\r\n  return a - b;\r\n}\r\n" };
+const SUM_CHECK = ["Fix sum.js", "--check", "grep -q + sum.js"];
+const shown = say("It subtracts:\n\n```js\nfunction sum(a, b) {\n  return a + b;\n}\n```\n\nI have fixed it.");
+
+test("a fix that is only shown in answer to a push becomes an edit, and not before", async () => {
+  const world = await createWorld([shown, shown], { files: SUM });
+  const { settled, ofType } = await world.runJson(SUM_CHECK);
+  expect(world.requests[1].last).toContain("<cairn:gate>");
+  expect(world.requests[2].body.messages.at(-2).tool_calls[0].function.name).toBe("edit");
+  expect(ofType("tool_execution_end")).toHaveLength(1);
+  expect(world.read("sum.js")).toBe(SUM["sum.js"].replace("-", "+"));
+  expect(settled.verdict).toBe("verified");
+});
+
+test("the guard decides on such an edit too", async () => {
+  const world = await createWorld([say("Done."), shown], { files: SUM });
+  const { ofType } = await world.runJson([...SUM_CHECK, "--protect", "sum.js"]);
+  expect(ofType("tool_execution_end").map(({ outcome }) => outcome)).toEqual(["denied"]);
+  expect(world.read("sum.js")).toBe(SUM["sum.js"]);
+});

@@ -64,14 +64,14 @@ export function describeOutcome(outcome: Outcome): Label {
   return { text: outcome.reason ? `${text}: ${outcome.reason}` : text, tone };
 }
 
-const ACTIVITIES: Record<Activity, string> = {
+export const ACTIVITIES = {
   prefill: "Waiting for the model",
   thinking: "Thinking",
   writing: "Writing",
   tools: "Running tools",
   subagents: "Waiting for subagents",
   finishing: "Finishing",
-};
+} as const satisfies Record<Activity, string>;
 
 export function describePhase(phase: Phase, now: number): string {
   switch (phase.kind) {

@@ -71,6 +71,10 @@ class Front {
       if (!this.isNeeded) return undefined;
       return (await this.engine()).brief(this.run, fresh, room);
     });
+    cairn.hook("reply", (stream, request) => {
+      const suspect = this.run?.suspect;
+      return suspect && import("./shown-fix.ts").then(({ withShownFix }) => withShownFix(stream, request, suspect));
+    });
     cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));
     cairn.hook("beforeSettle", async (signal) => {
       const run = this.currentRun();

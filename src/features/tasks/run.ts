@@ -1,5 +1,11 @@
 import type { Terms } from "./terms.ts";
 
+/** A source file that a failing check points to, as it then was. */
+export interface Suspect {
+  path: string;
+  text: string;
+}
+
 /** The little that is kept about every run, whether or not it comes to have tasks or checks. */
 export interface Run {
   readonly terms: Terms;
@@ -12,6 +18,8 @@ export interface Run {
   readonly written: Set<string>;
   readonly untried: Set<string>;
   isNudged: boolean;
+  /** That of the latest push. */
+  suspect?: Suspect;
   /** Which budget is spent, once one is. */
   spent?: string;
 }

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { Standing } from "../../protocol/page.ts";
 import type { Tone } from "../../protocol/panels.ts";
-import type { Activity, CallState } from "../../protocol/view.ts";
+import type { CallState } from "../../protocol/view.ts";
 import type { IconName } from "../ui/icons.ts";
 import { type Phrase, t } from "./index.ts";
 
@@ -38,15 +38,6 @@ export const CALL_STATES: Record<CallState, Label> = {
   denied: { text: "Denied", tone: "warning", icon: "ban" },
   skipped: { text: "Not run", tone: "muted", icon: "dash" },
   unknown: { text: "Outcome unknown", tone: "warning", icon: "question" },
-};
-
-export const ACTIVITIES: Record<Activity, Phrase> = {
-  prefill: "Waiting for the model",
-  thinking: "Thinking",
-  writing: "Writing",
-  tools: "Running tools",
-  subagents: "Waiting for subagents",
-  finishing: "Finishing",
 };
 
 const TOOLS = new Map<string, Phrase>([

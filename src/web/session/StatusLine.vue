@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import type { Tone } from "../../protocol/panels.ts";
-import { describeDuration } from "../../view/describe.ts";
+import { ACTIVITIES, describeDuration } from "../../view/describe.ts";
 import { t } from "../i18n/index.ts";
-import { ACTIVITIES, labelOf, STANDINGS } from "../i18n/labels.ts";
+import { labelOf, STANDINGS } from "../i18n/labels.ts";
 import { useNow } from "../state/clock.ts";
 import { route } from "../state/route.ts";
 import CairnMark from "../ui/CairnMark.vue";

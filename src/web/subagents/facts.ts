@@ -2,10 +2,10 @@
 import { promptTokens } from "../../protocol/messages.ts";
 import type { Tone } from "../../protocol/panels.ts";
 import { hasReported, type Subagent } from "../../protocol/subagents.ts";
-import { describeCall, describeDuration } from "../../view/describe.ts";
+import { ACTIVITIES, describeCall, describeDuration } from "../../view/describe.ts";
 import { isAtWork, isInLine, runningCall } from "../../view/subagents.ts";
 import { t, tokenCount } from "../i18n/index.ts";
-import { ACTIVITIES, type Label, labelOf, STANDINGS, toolName } from "../i18n/labels.ts";
+import { type Label, labelOf, STANDINGS, toolName } from "../i18n/labels.ts";
 
 const REPORTED: Label = { text: "Reported", tone: "plain", icon: "dash" };
 const IN_LINE: Label = { text: "Waiting for its turn", tone: "muted", icon: "clock" };
