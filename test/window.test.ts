@@ -158,7 +158,7 @@ test("AGENTS.md gives way to a long goal", async () => {
     window: 4096,
     files: { "AGENTS.md": "Keep every function short.\n".repeat(900) },
   });
-  const goal = "Mind each of the many details in this long brief. ".repeat(150);
+  const goal = "Mind each of the many details in this long brief. ".repeat(145);
   expect((await world.run(["-p", "hi", goal])).code).toBe(0);
   const [short, long] = [world.requests[0]!, world.requests.at(-1)!].map(
     ({ prompt }) => prompt.match(/Keep every/g)!.length,

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import type { Entry } from "../../protocol/entries.ts";
 import type { Item } from "../../protocol/view.ts";
 import { viewOf } from "../../view/reduce.ts";
@@ -9,6 +9,12 @@ import { markdownProse } from "./markdown.ts";
 import { coloured, widthOf } from "./text.ts";
 import { Transcript } from "./transcript.ts";
 import { treeRows } from "./tree.ts";
+
+// Drawing code starts a timer of 100 ms that loads the highlighter, which must not outlast this file.
+afterAll(async () => {
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  await vi.dynamicImportSettled();
+});
 
 const PIECES = ["\x1b[2J", "\x1b]0;x\x07", "\x9b", "\r", "\n", "\t", "\u202e", "&#27;", "中", "👨‍👩‍👧", "word", " "];
 const MARKDOWN = ["```js\n", "> ", "- ", "| a | b |\n|-|-|\n", "**", "`", "[a](http://b/", ")", "$\\alpha$", "<b>"];
