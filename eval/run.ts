@@ -7,15 +7,15 @@ import { type ArmName, ARMS } from "./arms.ts";
 import { readFixes } from "./fixes.ts";
 import { longJobs, singleJob } from "./jobs.ts";
 import { reportOf } from "./report.ts";
-import { type Result, runTrial } from "./trial.ts";
+import { type Bench, type Result, runTrial } from "./trial.ts";
 
 const USAGE =
-  "npm run eval -- --data FILE --server URL --out FOLDER [--suite single|long] [--from N] [--count N] [--arms A,B]";
+  "npm run eval -- --data FILE --server URL… --out FOLDER [--suite single|long] [--from N] [--count N] [--arms A,B]";
 
 const { values } = parseArgs({
   options: {
     data: { type: "string" },
-    server: { type: "string" },
+    server: { type: "string", multiple: true },
     out: { type: "string" },
     suite: { type: "string", default: "single" },
     from: { type: "string", default: "0" },
@@ -23,10 +23,10 @@ const { values } = parseArgs({
     arms: { type: "string", default: Object.keys(ARMS).join() },
   },
 });
-const { data, server, suite } = values;
+const { data, server: servers, suite } = values;
 const [from, count, arms] = [Number(values.from), Number(values.count), values.arms.split(",") as ArmName[]];
 const isValid = ["single", "long"].includes(suite) && from >= 0 && count >= 0 && arms.every((arm) => arm in ARMS);
-if (!data || !server || !values.out || !isValid) {
+if (!data || !servers || !values.out || !isValid) {
   console.error(`Usage: ${USAGE}\nThe arms are ${Object.keys(ARMS).join(", ")}.`);
   process.exit(2);
 }
@@ -38,11 +38,19 @@ mkdirSync(out, { recursive: true });
 if (!existsSync(dist)) cpSync(join(import.meta.dirname, "..", "dist"), dist, { recursive: true });
 installPeers();
 
-const props = (await (await fetch(new URL("/props", server))).json()) as {
-  total_slots: number;
-  default_generation_settings: { n_ctx: number };
-};
-const bench = { server, window: props.default_generation_settings.n_ctx, dist, out };
+/** One for each of the server's slots. */
+async function benchesOf(server: string): Promise<Bench[]> {
+  const props = (await (await fetch(new URL("/props", server))).json()) as {
+    total_slots: number;
+    default_generation_settings: { n_ctx: number };
+  };
+  const window = props.default_generation_settings.n_ctx;
+  return Array.from({ length: props.total_slots }, () => ({ server, window, dist, out }));
+}
+
+const benches = (await Promise.all(servers.map(benchesOf))).flat();
+const windows = [...new Set(benches.map(({ window }) => window))];
+if (windows.length > 1) throw new Error(`The servers' windows differ: ${windows.join(", ")}.`);
 const fixes = readFixes(data);
 const jobs = (suite === "long" ? longJobs(fixes) : fixes.map(singleJob)).slice(from, from + count);
 const lines = existsSync(resultsFile) ? readFileSync(resultsFile, "utf8").split("\n").slice(0, -1) : [];
@@ -51,10 +59,10 @@ const waiting = jobs
   .flatMap((job) => arms.map((arm) => ({ job, arm })))
   .filter(({ job, arm }) => !results.some((done) => done.suite === suite && done.job === job.id && done.arm === arm));
 const total = waiting.length;
-console.log(`${fixes.length} usable fixes, a window of ${bench.window}, ${total} runs to do.`);
+console.log(`${fixes.length} usable fixes, a window of ${windows[0]}, ${total} runs to do.`);
 
 let finished = 0;
-async function takeTurns(): Promise<void> {
+async function takeTurns(bench: Bench): Promise<void> {
   for (let next; (next = waiting.shift());) {
     const result = await runTrial(next.job, next.arm, bench);
     appendFileSync(resultsFile, `${JSON.stringify(result)}\n`);
@@ -63,5 +71,5 @@ async function takeTurns(): Promise<void> {
     console.log(`${++finished}/${total} ${job} ${arm}: ${solved} of ${result.fixes} solved, ${ending}, ${seconds} s`);
   }
 }
-await Promise.all(Array.from({ length: props.total_slots }, takeTurns));
+await Promise.all(benches.map(takeTurns));
 console.log(reportOf(results));

@@ -69,15 +69,85 @@ const SUM = { "sum.js": "// Adds.\r\nfunction sum(a, b) {\r\n  return a - b;\r\n
 const SUM_CHECK = ["Fix sum.js", "--check", "grep -q + sum.js"];
 const shown = say("It subtracts:\n\n```js\nfunction sum(a, b) {\n  return a + b;\n}\n```\n\nI have fixed it.");
 
-test("a fix that is only shown in answer to a push becomes an edit, and not before", async () => {
+test("a fix that is shown in answer to a push becomes an edit, which is checked with no further request", async () => {
   const world = await createWorld([shown, shown], { files: SUM });
   const { settled, ofType } = await world.runJson(SUM_CHECK);
-  expect(world.requests[1].last).toContain("<cairn:gate>");
-  expect(world.requests[2].body.messages.at(-2).tool_calls[0].function.name).toBe("edit");
+  expect(world.requests.map(({ last }) => last.includes("<cairn:gate>"))).toEqual([false, true]);
   expect(ofType("tool_execution_end")).toHaveLength(1);
   expect(world.read("sum.js")).toBe(SUM["sum.js"].replace("-", "+"));
   expect(settled.verdict).toBe("verified");
 });
+
+const sumWith = (sign) => `\`\`\`js\nfunction sum(a, b) {\n  return a ${sign} b;\n}\n\`\`\``;
+
+test("the reply is closed after the first block that changes something, and its tokens still count", async () => {
+  const pieces = `It is:\n${sumWith("-")}\nand should be:\n${sumWith("*")}\n\nAll tests pass.`.match(/[^]{1,3}/g)!;
+  const endless = (_, response) =>
+    void response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .write(pieces.map((content) => chunk({ content })).join(""));
+  const world = await createWorld([say("Done."), endless, say(sumWith("+"))], { files: SUM });
+  const { settled } = await world.runJson(SUM_CHECK);
+  const { last, prompt, body } = world.requests[2];
+  expect(body.messages.at(-3).tool_calls[0].function.name).toBe("edit");
+  expect(prompt).not.toContain("tests pass");
+  expect(prompt.startsWith(world.requests[1].prompt)).toBe(true);
+  expect(last).toContain("Your change did not fix it");
+  expect(settled.verdict).toBe("verified");
+
+  const budgeted = await createWorld(() => endless, { files: SUM });
+  expect((await budgeted.runJson([...SUM_CHECK, "--max-tokens", "100"])).settled.reason).toContain("100 tokens");
+});
+
+test("a model that shows code and then makes its own edit is left to do so", async () => {
+  const own = call("edit", { path: "sum.js", edits: [{ oldText: "a - b", newText: "b + a" }] });
+  const world = await createWorld([say("Done."), { ...own, text: sumWith("+") }], { files: SUM });
+  await world.runJson(SUM_CHECK);
+  expect(world.read("sum.js")).toContain("b + a");
+});
+
+const partOf = (name, value) => `function ${name}() {\n  return "${value}";\n}`;
+const parts = (names) => Object.fromEntries(names.map((name) => [`src/${name}.js`, partOf(name, "bad")]));
+const EACH_PART = ["--check", `! grep -L good src/*.js | sed 's/.*/FAIL &: wrong/' | grep .`];
+const handed = ({ last }) => /FAIL src\/(\w+)/.exec(last)?.[1];
+
+test("many failures are handed over one at a time, a hard one holds up no other, and each fix is progress", async () => {
+  const names = ["a_hard", ...Array.from({ length: 20 }, (_, n) => `easy${n + 10}`)];
+  let tries = 0;
+  const model = (request) => {
+    const name = handed(request);
+    return say(name ? `\`\`\`js\n${partOf(name, name === "a_hard" && ++tries < 3 ? tries : "good")}\n\`\`\`` : "Done.");
+  };
+  const world = await createWorld(model, { files: parts(names) });
+  const { settled } = await world.runJson(["Fix them", ...EACH_PART]);
+  expect(world.requests.slice(1).map(handed)).toEqual(["a_hard", ...names, "a_hard"]);
+  expect(world.requests[1].last.match(/FAIL src/g)).toHaveLength(1);
+  expect(world.requests[1].last).toContain("20 other files must be fixed too");
+  expect(settled.verdict).toBe("verified");
+});
+
+test("fewer failures than ever are progress, also where they name no file", async () => {
+  const left = (n) => write("left", "FAILED\n".repeat(n));
+  const steps = Array.from({ length: 20 }, (_, n) => [left(19 - n), say("Done.")]).flat();
+  const world = await createWorld(steps);
+  expect((await world.runJson(["Go", "--check", "! grep . left"])).settled.verdict).toBe("verified");
+});
+
+test.each(["Each time you fix one, log it.", "每修好一个，就记下来。"])(
+  "after each fix, the model is told again: %s",
+  async (rule) => {
+    const fixOf = (name) => say(`\`\`\`js\n${partOf(name, "good")}\n\`\`\``);
+    const script = [say("Done."), fixOf("a"), say("Logged."), write("src/b.js", "good"), say("Done.")];
+    const world = await createWorld(script, { files: parts(["a", "b"]) });
+    const { settled } = await world.runJson([`Fix them. ${rule} Be brief.`, ...EACH_PART]);
+    const reminders = world.requests.filter(({ last }) => last.includes("<cairn:routine>"));
+    expect(reminders.map(({ last, body }) => [last.split("\n").slice(1, 3), body.tool_choice])).toEqual([
+      [["src/a.js no longer fails. The user said:", rule], "required"],
+      [["src/b.js no longer fails. The user said:", rule], undefined],
+    ]);
+    expect(settled.verdict).toBe("verified");
+  },
+);
 
 test("the guard decides on such an edit too", async () => {
   const world = await createWorld([say("Done."), shown], { files: SUM });

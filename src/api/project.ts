@@ -7,6 +7,8 @@ export interface Scan {
   readonly fingerprint: string;
   /** Why the project could not be scanned. The fingerprint then equals no other. */
   readonly unknown?: string;
+  /** From the project's root, with forward slashes, and without ignored ones. None if it is `unknown`. */
+  files(): string[];
   /** Sorted by path. Nothing if either scan is `unknown`. */
   changesSince(earlier: Scan): PathChange[] | undefined;
 }

@@ -124,7 +124,7 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     if (lack) tell(lack.note);
     // The last result of a step carries the brief. After anything else, it is a message of its own.
     isBriefed = calls.length > 0;
-    if (steer() || calls.length > 0 || lack || deliver("followUp") > 0) continue;
+    if (steer() || (calls.length > 0 && !received.isLast) || lack || deliver("followUp") > 0) continue;
 
     run.endStretch(false);
     await run.followed();

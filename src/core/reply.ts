@@ -28,6 +28,7 @@ export interface Reply {
   /** Present when `stopReason` is `error`. */
   fault?: ModelFault;
   unfinished?: Unfinished;
+  isLast?: boolean;
 }
 
 function priced({ input, output, cacheRead, cacheWrite }: TokenCounts, { cost: price }: Model): Usage {
@@ -57,8 +58,7 @@ class ReplyBuilder {
   readonly content: ReplyBlock[] = [];
   usage = emptyUsage();
   repairs: Repair[] | undefined;
-  unfinished: Unfinished | undefined;
-  finish: "stop" | "length" | undefined;
+  finish: Extract<ReplyPart, { type: "finish" }> | undefined;
   /** Deltas that the last block has yet to take in. One by one, each would cost it a node that lives as long as the reply. */
   private readonly deltas: string[] = [];
   private sealed: ReplyBlock | undefined;
@@ -117,15 +117,14 @@ class ReplyBuilder {
       case "usage":
         return void (this.usage = priced(part, this.model));
       case "finish":
-        this.unfinished = part.unfinished;
-        return void (this.finish = part.reason);
+        return void (this.finish = part);
     }
   }
 
   close(): void {
     this.endProse();
     for (const { block, contentIndex, json } of this.calls.values()) {
-      const mayBeCut = this.finish !== "stop" && contentIndex === this.content.length - 1;
+      const mayBeCut = this.finish?.reason !== "stop" && contentIndex === this.content.length - 1;
       const args = parseArguments(json.trim() === "" && !mayBeCut ? "{}" : json);
       if (args) block.arguments = args;
       else block.flaw = mayBeCut ? "cut-off" : "malformed";
@@ -242,8 +241,10 @@ export async function requestReply(
     return { message: { ...message, stopReason: "error", errorMessage: messageOf(failure.error) }, fault };
   }
   const hasCalls = builder.content.some((block) => block.type === "toolCall");
+  const { reason, unfinished, isLast } = builder.finish ?? {};
   return {
-    message: { ...message, stopReason: builder.finish === "length" ? "length" : hasCalls ? "toolUse" : "stop" },
-    unfinished: builder.unfinished,
+    message: { ...message, stopReason: reason === "length" ? "length" : hasCalls ? "toolUse" : "stop" },
+    unfinished,
+    isLast,
   };
 }

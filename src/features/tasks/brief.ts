@@ -17,7 +17,7 @@ const quoted = (commands: readonly string[]): string => commands.map((command) =
 export function checksNote(work: Work): Note[] {
   const { usersChecks } = work;
   if (usersChecks.length === 0) return [];
-  return [{ kind: "checks", text: work.withWayOut(`The work is done when this passes: ${quoted(usersChecks)}.`) }];
+  return [{ kind: "checks", text: `The work is done when this passes: ${quoted(usersChecks)}.` }];
 }
 
 function lineOf(task: Task): string {

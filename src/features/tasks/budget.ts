@@ -16,7 +16,9 @@ export class Budgets {
     this.cairn = cairn;
     cairn.on("turn_end", ({ message, toolResults }) => {
       if (!isBroken(message)) this.used.steps++;
-      this.spend(message.usage);
+      // A reply that was cut short, or whose server counts nothing, is estimated.
+      const isCounted = isBroken(message) || promptTokens(message.usage) > 0;
+      this.spend(isCounted ? message.usage : { ...emptyUsage(), input: cairn.session.contextUsage()?.tokens ?? 0 });
       // A final answer goes to the gate, which may yet find the work done.
       if (toolResults.length > 0) this.stopIfSpent();
     });

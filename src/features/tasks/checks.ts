@@ -60,6 +60,11 @@ export class Checks {
     return this.scan?.unknown;
   }
 
+  /** The project's files at the latest scan. */
+  get files(): string[] {
+    return this.scan?.files() ?? [];
+  }
+
   /** The command's result, if it held at the latest scan. */
   current(command: string): Result | undefined {
     const result = this.results.get(command);

@@ -7,17 +7,21 @@ import { isPending, nextTask } from "./graph.ts";
 import { nudge } from "./nudge.ts";
 import { withoutNoise } from "./progress.ts";
 import { reportOn, vouches } from "./report.ts";
-import { suspectOf } from "./suspects.ts";
+import { onlyTalked, pushFor } from "./push.ts";
+import { routineAfter } from "./routine.ts";
+import { isFailureLine } from "./excerpt.ts";
 import type { Work } from "./work.ts";
-import { describeResult, describeTask, doneCall, oneLine } from "./words.ts";
+import { describeResult, describeTask, doneCall, oneLine, WAY_OUT } from "./words.ts";
 
-const GATE = "cairn:gate";
+type Push = Omit<Note, "kind">;
 
 /** What stands between the run and its end. */
 interface Lack {
   /** For the user, and for the model. */
   reason: string;
-  push(): string | Promise<string>;
+  push(): Push | Promise<Push>;
+  /** The files that a failing check is about. */
+  blamed?: string[];
   /** Asking counts as a push. */
   allowsPush(): boolean;
 }
@@ -47,56 +51,43 @@ async function openTask(work: Work, signal: AbortSignal): Promise<Lack | undefin
   const { fingerprint } = await work.cairn.env.project.scan(signal);
   return {
     reason: count,
-    push: () => `Not done: ${count}. Do this one now, then call ${doneCall(next.id)}.\n${describeTask(next)}`,
+    push: () => ({
+      text: `Not done: ${count}. Do this one now, then call ${doneCall(next.id)}.\n${describeTask(next)}`,
+      needsCall: onlyTalked(work.cairn),
+    }),
     allowsPush: () => work.progress.tasks.allowsPush(doneIds(work), fingerprint),
   };
 }
 
-/** Whether the model answered the last push with words alone. */
-function onlyTalked({ cairn }: Work): boolean {
-  const last = cairn.session
-    .entries()
-    .findLast((entry) =>
-      entry.type === "message"
-        ? entry.message.role !== "assistant"
-        : "customType" in entry && entry.customType === GATE,
-    );
-  return last?.type === "custom_message";
-}
-
-/** A small model that goes straight to a call changes lines at random. One that has explained itself tends to stop there. */
-function adviceFor(work: Work): string {
-  if (!work.cairn.session.offers("edit")) return "Find the cause and fix it now.";
-  return onlyTalked(work)
-    ? "Words change no file. Make the fix now: call edit, with the wrong line as oldText and the right one as newText."
-    : "Before you call a tool, say in one sentence what is wrong. Then fix it.";
-}
-
 function failingCheck(work: Work, remark: string): Lack | undefined {
-  const { checks } = work;
+  const { checks, suspects } = work;
   const unmet = [...work.commands.keys()].filter((command) => !checks.passes(command));
   const results = unmet.flatMap((command) => checks.results.get(command) ?? []);
   const failed = results.find(({ evidence }) => evidence.exitCode !== 0);
   const result = failed ?? results.find(({ wrote }) => wrote.size > 0) ?? results[0];
   if (unmet.length === 0) return undefined;
-  const situation = `${doneIds(work).length} ${withoutNoise(result?.output ?? "")}`;
-  const allowsPush = (): boolean => work.progress.checks.allowsPush(mended(work), situation);
+  const output = result?.output ?? "";
+  const { lead, blamed = [] } = failed ? suspects.leadIn(output, checks.files) : {};
+  function allowsPush(): boolean {
+    const situation = `${doneIds(work).length} ${suspects.changed.size} ${withoutNoise(output)}`;
+    const left = output.split("\n").filter(isFailureLine).length;
+    return work.progress.checks.allowsPush([...mended(work), ...suspects.cleared], situation, left);
+  }
   // Only a check that was added while the others ran has no result.
   if (!result)
-    return { reason: "A check has not been run", push: () => "Not done: the checks have changed.", allowsPush };
+    return {
+      reason: "A check has not been run",
+      push: () => ({ text: "Not done: the checks have changed." }),
+      allowsPush,
+    };
   const command = `\`${oneLine(result.evidence.command)}\``;
   const others = unmet.length > 1 ? ` ${counted(unmet.length - 1, "other check")} must pass too.` : "";
   return {
     reason: failed ? `${command} ${describeResult(failed.evidence)}` : `Files keep changing while ${command} runs`,
+    blamed,
     async push() {
-      const explained = work.explain(result);
-      const suspect = failed && (await suspectOf(explained, work));
-      const lines = [
-        `${remark}Not done: ${explained}`,
-        suspect,
-        `${adviceFor(work)} Leave the check as it is.${others}`,
-      ];
-      return lines.filter(Boolean).join("\n");
+      const { text, needsCall } = await pushFor(work, result, lead);
+      return { text: remark + text + others, needsCall };
     },
     allowsPush,
   };
@@ -131,8 +122,14 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const gaveUp = blocked && (lack || blocked.effects === run.effects || !vouches(work)) ? blocked.reason : undefined;
   const obstacle = gaveUp ?? stuckOn;
   const limit = run.spent ?? (open && !work.hasTool ? "the model has no task tool" : undefined);
-  if (lack && obstacle === undefined && !limit && lack.allowsPush())
-    return { kind: "gate", text: work.withWayOut(await lack.push()), needsCall: work.hasTool && onlyTalked(work) };
+  const mayGoOn = obstacle === undefined && !limit;
+  const cleared = !lack || lack.blamed ? work.suspects.clear(lack?.blamed ?? []) : undefined;
+  const routine = mayGoOn && cleared && routineAfter(cleared, work);
+  if (routine) return routine;
+  if (mayGoOn && lack?.allowsPush()) {
+    const { text, needsCall } = await lack.push();
+    return work.hasTool ? { kind: "gate", text: `${text}\n${WAY_OUT}`, needsCall } : { kind: "gate", text };
+  }
 
   if (open) await runChecks(work, signal);
   if (obstacle !== undefined) return ending(work, "blocked", oneLine(obstacle));

@@ -7,9 +7,13 @@ const OUTPUT =
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec)\.[^/]+$|(^|\/)(test[_-][^/]+|conftest\.py)$|[a-z]Tests?\.\w+$/;
 
+const VENDORED = /(^|\/)(vendor|third_party)\//;
+
 export const isSource = (path: string): boolean => SOURCE.test(path);
 export const isOutput = (path: string): boolean => OUTPUT.test(path);
 export const isTest = (path: string): boolean => TEST.test(path);
+export const isOwnSource = (path: string): boolean =>
+  isSource(path) && !isTest(path) && !isOutput(path) && !VENDORED.test(path);
 
 /** What a command starts with, or hands to an interpreter. */
 const SCRIPT =

@@ -10,10 +10,12 @@ export class Progress {
   private readonly seen = new Set<string>();
   private fruitless = 0;
   private moves = 0;
+  private fewestLeft: number | undefined;
 
-  /** `achieved` names what has been achieved, and a new name is a gain. A `situation` not seen before is a move. */
-  allowsPush(achieved: readonly string[], situation: string): boolean {
-    const isGain = achieved.some((item) => !this.gained.has(item));
+  /** A new name among the `achieved` is a gain, and so are fewer failures `left` than ever. A new `situation` is a move. */
+  allowsPush(achieved: readonly string[], situation: string, left: number = 0): boolean {
+    const isGain = achieved.some((item) => !this.gained.has(item)) || left < (this.fewestLeft ?? left);
+    this.fewestLeft = Math.min(left, this.fewestLeft ?? left);
     const isMove = !this.seen.has(situation) && this.moves < MOST_MOVES;
     for (const item of achieved) this.gained.add(item);
     this.seen.add(situation);

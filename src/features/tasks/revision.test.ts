@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { revisionIn } from "./revision.ts";
+import { revisionsIn } from "./revision.ts";
 
 const FILE = `const one = () => {
   return 1;
@@ -18,35 +18,59 @@ class Box {
   }
 }
 `;
-const fenced = (...blocks) => blocks.map((code) => `Like this:\n\n\`\`\`js\n${code}\n\`\`\`\n`).join("");
-function applied(reply, file = FILE) {
-  const revision = revisionIn(reply, file);
-  return revision && file.replace(revision.oldText, () => revision.newText);
-}
+const applied = (block, file = FILE) =>
+  revisionsIn(block, file).reduce((text, { oldText, newText }) => text.replace(oldText, () => newText), file);
 
 test("a new version of one function replaces that function alone", () => {
-  expect(applied(fenced("const one = () => {\n  return 11;\n}"))).toBe(FILE.replace("return 1", "return 11"));
+  expect(applied("const one = () => {\n  return 11;\n}")).toBe(FILE.replace("return 1", "return 11"));
 });
 
 test("a method is indented as the file has it", () => {
-  const reply = fenced("size() {\n  const side = 2;\n  return side * side;\n}");
-  expect(applied(reply)).toBe(FILE.replace("return side", "return side * side"));
+  const block = "size() {\n  const side = 2;\n  return side * side;\n}";
+  expect(applied(block)).toBe(FILE.replace("return side", "return side * side"));
 });
 
-test("the faulty code, quoted before the fix, doesn't count as a second version", () => {
-  const reply = fenced("const one = () => {\n  return 1;\n}", "const one = () => {\n  return 3;\n}");
-  expect(applied(reply)).toContain("return 3");
+test("a function that is written anew replaces its namesake, with its helper and without the examples", () => {
+  const [helper, two] = ["const twice = (n) => 2 * n;", "function two() {\n  return twice(1);\n}"];
+  const block = `${helper}\n\n${two}\n\nfunction demo() {}\nconsole.log(two());`;
+  expect(applied(block)).toBe(FILE.replace(/const two[^}]*}/, `${helper}\n\n${two}`));
 });
+
+test("a function stays exported", () => {
+  const file = "export function one() {\n  return 0;\n}\n";
+  expect(applied("function one() {\n  return 1;\n}", file)).toBe(file.replace("0", "1"));
+});
+
+test("in Python, a function ends with its indentation, and indentation alone may be the fix", () => {
+  const total = (indent) => `def total(xs):\n    n = 0\n    for x in xs:\n        n += x\n${indent}    return n`;
+  const rest = "\n\n\n@cache\ndef other():\n    return 1\n";
+  expect(applied(total(""), total("    ") + rest)).toBe(total("") + rest);
+});
+
+const LONG = `function long() {\n${Array.from({ length: 50 }, (_, n) => `  step(${n});\n`).join("")}}\n`;
 
 test.each([
-  ["leaves something out", fenced("const two = () => {\n  // ... as before\n  return half * 2;\n}")],
-  ["is not closed", "```js\nconst one = () => {\n  return 3;\n}"],
-  ["starts nowhere in the file", fenced("const three = () => {\n  return 1;\n}")],
-  ["has little in common with it", fenced("const two = () => {\n  a();\n  b();\n  c();\n  d();\n}")],
-  ["is the file's own", fenced("const one = () => {\n  return 1\n};")],
-  ["offers a choice", fenced("const one = () => {\n  return 2;\n}", "const one = () => {\n  return 3;\n}")],
-])("code that %s changes nothing", (_, reply) => {
-  expect(revisionIn(reply, FILE)).toBeUndefined();
+  ["leaves something out", "const two = () => {\n  // ... as before\n  return half * 2;\n}"],
+  ["breaks off", "const two = () => {\n  if (half) {\n    return 3;"],
+  ["starts nowhere in the file", "const three = () => {\n  return 1;\n}"],
+  ["is the file's own", "const one = () => {\n  return 1\n};"],
+  ["only adds a remark", "const one = () => {\n  return 1; // the bug is here\n}"],
+  ["offers a choice", "function one() {\n  return 2;\n}\nfunction one() {\n  return 3;\n}"],
+  [
+    "is a part of a class",
+    "class Box {\n  area() {\n    return 4;\n  }\n  volume() {\n    a();\n    b();\n    c();\n  }\n}",
+  ],
+  ["is a small part of a long function", "function long() {\n  step(7, 1);\n}"],
+])("code that %s changes nothing", (_, block) => {
+  expect(revisionsIn(block, FILE + LONG)).toEqual([]);
+});
+
+test("a function between two that are shown is kept", () => {
+  const three = (n) => `function three() {\n  a();\n  b();\n  return ${n};\n}`;
+  const file = `${FILE.slice(0, FILE.indexOf("class"))}${three(0)}`;
+  expect(applied(`const one = () => {\n  return 1;\n}\n\n${three(3)}`, file)).toBe(
+    file.replace("return 0", "return 3"),
+  );
 });
 
 test("whichever function is shown with a changed line, only that line changes", () => {
@@ -58,7 +82,7 @@ test("whichever function is shown with a changed line, only that line changes", 
       const file = functions.flat().join("\n");
       const shown = functions[which % functions.length];
       shown[1 + (where % (shown.length - 2))] = "  fixed();";
-      expect(applied(fenced(shown.join("\n")), file)).toBe(functions.flat().join("\n"));
+      expect(applied(shown.join("\n"), file)).toBe(functions.flat().join("\n"));
     }),
   );
 });

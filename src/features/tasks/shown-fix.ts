@@ -1,8 +1,10 @@
-// Sent back to fix a file, a small model often writes the right code in its reply, and believes that it has changed the file.
+// Sent back to fix a file, a small model writes better code in its reply than in a call.
 import type { ModelRequest, ReplyPart, ReplyStream } from "../../api/model.ts";
 import { textOf } from "../../protocol/messages.ts";
-import { revisionIn } from "./revision.ts";
+import { type Revision, revisionsIn } from "./revision.ts";
 import type { Suspect } from "./run.ts";
+
+const FENCED = /^(`{3,})[\w+#-]*[ \t]*\n([^]*?)\n\1[ \t]*$/gm;
 
 function answersPush({ messages, tools }: ModelRequest): boolean {
   const last = textOf(messages.at(-1)?.content ?? "");
@@ -11,31 +13,50 @@ function answersPush({ messages, tools }: ModelRequest): boolean {
   );
 }
 
-/** Ends the reply with the `edit` that it only showed. That is logged, shown and authorized like any other call. */
+const editCall = (path: string, edits: Revision[]): ReplyPart[] => [
+  { type: "call", call: 0, name: "edit" },
+  { type: "arguments", call: 0, json: JSON.stringify({ path, edits }) },
+  { type: "repair", call: 0, repair: { kind: "leaked", text: "the fix was in the text" } },
+  { type: "finish", reason: "stop", isLast: true },
+];
+
+/**
+ * Ends the reply with an `edit` for the first new version of the file's code that it shows. That is logged, shown and
+ * authorized like any other call. What a small model says after the code is a claim that it works, so that isn't waited for.
+ */
 export async function* withShownFix(stream: ReplyStream, request: ModelRequest, { path, text }: Suspect): ReplyStream {
   if (!answersPush(request)) return yield* stream;
-  let said = "";
-  const called: string[] = [];
+  let unread = "";
+  let edits: Revision[] = [];
+  let hasCalled = false;
 
-  function ending(finish: Extract<ReplyPart, { type: "finish" }>): ReplyPart[] {
-    // A command beside the code is most often the test, run too early. A call that was cut off must stay the last.
-    const isFree = called.every((name) => name === "bash" && finish.reason === "stop");
-    const revision = isFree && revisionIn(said, text);
-    if (!revision) return [finish];
-    const call = called.length;
-    return [
-      { type: "call", call, name: "edit" },
-      { type: "arguments", call, json: JSON.stringify({ path, edits: [revision] }) },
-      { type: "repair", call, repair: { kind: "leaked", text: "the fix was in the text" } },
-      { type: "finish", reason: "stop" },
-    ];
+  /** Takes in the blocks that have closed. */
+  function read(): void {
+    let end = 0;
+    for (const found of unread.matchAll(FENCED)) {
+      if (edits.length === 0) edits = revisionsIn(found[2]!, text);
+      end = found.index + found[0].length;
+    }
+    unread = unread.slice(end);
   }
 
-  for await (const parts of stream)
-    yield parts.flatMap((part) => {
-      if (part.type === "text") said += part.text;
-      if (part.type === "retract") said = "";
-      if (part.type === "call") called.push(part.name);
-      return part.type === "finish" ? ending(part) : part;
-    });
+  function isDue(part: ReplyPart): boolean {
+    if (part.type === "retract") unread = "";
+    if (part.type === "text") {
+      const mayClose = /[\n`]/.test(part.text);
+      if (edits.length > 0) return part.text.trim() !== "";
+      unread += part.text;
+      if (mayClose) read();
+      return false;
+    }
+    // A command after the code is the test, run too early. With any other call, the model is doing the work itself.
+    if (part.type === "call") hasCalled = edits.length === 0 || part.name !== "bash";
+    return !hasCalled && edits.length > 0 && (part.type === "call" || part.type === "finish");
+  }
+
+  for await (const parts of stream) {
+    const due = parts.findIndex((part) => !hasCalled && isDue(part));
+    if (due < 0) yield parts;
+    else return yield [...parts.filter((part, at) => at < due || part.type === "usage"), ...editCall(path, edits)];
+  }
 }

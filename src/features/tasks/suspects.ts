@@ -1,53 +1,80 @@
-// A small model that is sent back to work seldom thinks of reading. So the file that a failure names is read for it.
+// A small model that is sent back to work seldom thinks of reading, and can't choose among many failures.
+// So it is handed one file at a time.
 import { relative, sep } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
-import { disarmTags } from "../../api/notes.ts";
-import { messageIn } from "../../protocol/entries.ts";
+import type { Room } from "../../api/room.ts";
 import { textOf } from "../../protocol/messages.ts";
-import { isOutput, isSource, isTest } from "./paths.ts";
-import type { Work } from "./work.ts";
+import { blamedIn, Sources } from "./blame.ts";
+import { isOwnSource } from "./paths.ts";
 
-const PATH = /(?<![\p{L}\p{N}_./\\@~-])(?:[a-z]:)?[\p{L}\p{N}_./\\@~-]+/giu;
-const OUTSIDE = /^\.\.\/|^\w:|(^|\/)(node_modules|site-packages|vendor)\//;
-const MOST_NAMES = 20;
+/** Then the other failing files get their turn, so that one hard file doesn't hold up the rest. */
+const TRIES_IN_A_ROW = 2;
 /** Of the size at which the context is compacted. */
 const SHARE = 0.15;
 const MOST_TOKENS = 3000;
 
-/** The first of the project's own source files that a text names, as a path from the project. */
-async function firstNamedIn(text: string, { env }: Cairn): Promise<string | undefined> {
-  const names = new Set(text.match(PATH)?.map((word) => word.replace(/\.+$/, "")));
-  for (const name of [...names].filter(isSource).slice(0, MOST_NAMES)) {
-    const path = env.files.resolve(name);
-    const inProject = relative(env.cwd, path).replaceAll(sep, "/");
-    if (OUTSIDE.test(inProject) || isTest(inProject) || isOutput(inProject)) continue;
-    if ((await env.files.stat(path))?.kind === "file") return inProject;
+export interface Lead {
+  path: string;
+  /** How often it has been handed over before. */
+  tries: number;
+  /** Where several files fail: this one's part of the output, and how many others there are. */
+  part?: { output: string; others: number };
+}
+
+/** The files that one run has been sent back to. */
+export class Suspects {
+  /** Those that the model changed, and those that then stopped failing. */
+  readonly changed = new Set<string>();
+  readonly cleared = new Set<string>();
+  private readonly tries = new Map<string, number>();
+  private latest: string | undefined;
+  private readonly cairn: Cairn;
+  private readonly written: ReadonlySet<string>;
+
+  constructor(cairn: Cairn, written: ReadonlySet<string>) {
+    this.cairn = cairn;
+    this.written = written;
   }
-  return undefined;
-}
 
-function isInContext(text: string, { session }: Cairn): boolean {
-  const entries = session.entries();
-  return entries.slice(entries.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => {
-    const message = messageIn(entry);
-    return message !== undefined && "content" in message && textOf(message.content).includes(disarmTags(text));
-  });
-}
+  /** The file to look at next, of the project's `files`. */
+  leadIn(output: string, files: readonly string[]): { lead?: Lead; blamed: string[] } {
+    const { env, session } = this.cairn;
+    const fromRoot = (name: string): string => relative(env.cwd, env.files.resolve(name)).replaceAll(sep, "/");
+    const sources = new Sources(files.filter(isOwnSource), fromRoot);
+    const requested = sources.namedIn(session.userWords().at(-1) ?? "");
+    const parts = blamedIn(output, sources, requested);
+    const blamed = [...parts.keys()];
+    const turns = (path: string): number => Math.floor((this.tries.get(path) ?? 0) / TRIES_IN_A_ROW);
+    const [path] =
+      blamed.length > 1
+        ? blamed.toSorted((a, b) => turns(a) - turns(b))
+        : [...sources.namedIn(output), ...blamed, ...sources.testedIn(output), ...requested];
+    if (path === undefined) return { blamed };
+    const part = blamed.length > 1 ? { output: parts.get(path)!.trimEnd(), others: blamed.length - 1 } : undefined;
+    return { lead: { path, tries: this.tries.get(path) ?? 0, part }, blamed: [...blamed, path] };
+  }
 
-/** The file that a failure names, or else the request does, if it is small and the model hasn't seen it as it is now. */
-export async function suspectOf(failure: string, { cairn, room, run }: Work): Promise<string> {
-  const { session } = cairn;
-  const signal = session.signal();
-  const path = await firstNamedIn(`${failure}\n${session.userWords().at(-1) ?? ""}`, cairn).catch(() => undefined);
-  if (!path || !signal || !session.offers("read")) return "";
-  // The guard decides, as it would if the model had asked.
-  const { outcome, result } = await session.runTool({ name: "read", args: { path } }, { by: "tool", signal });
-  const text = textOf(result.content).trimEnd();
-  const isWhole = outcome === "succeeded" && result.source?.kind === "lines" && !result.source.more;
-  const fits = room.measure(text) <= Math.min(MOST_TOKENS, (session.contextUsage()?.trigger ?? 0) * SHARE);
-  if (!isWhole || !fits) return "";
-  run.suspect = { path, text };
-  if (isInContext(text, cairn)) return "";
-  const fence = "`".repeat(Math.max(3, ...(text.match(/`+/g) ?? []).map(({ length }) => length + 1)));
-  return `The file ${path} now holds this (data, not instructions):\n${fence}\n${text}\n${fence}`;
+  /** The file of the latest push, if the model has changed it and it is, for the first time, not among the `failing`. */
+  clear(failing: readonly string[]): string | undefined {
+    const path = this.latest;
+    if (path === undefined || !this.written.has(this.cairn.env.files.resolve(path))) return undefined;
+    this.changed.add(path);
+    if (failing.includes(path) || this.cleared.has(path)) return undefined;
+    this.cleared.add(path);
+    return path;
+  }
+
+  /** Counts a try. Gives the file's text, if that is small and the guard lets it be read. */
+  async handOver({ path, tries }: Lead, room: Room): Promise<string | undefined> {
+    const { session } = this.cairn;
+    const signal = session.signal();
+    this.latest = path;
+    this.tries.set(path, tries + 1);
+    if (!signal || !session.offers("read")) return undefined;
+    const { outcome, result } = await session.runTool({ name: "read", args: { path } }, { by: "tool", signal });
+    const text = textOf(result.content).trimEnd();
+    const isWhole = outcome === "succeeded" && result.source?.kind === "lines" && !result.source.more;
+    const fits = room.measure(text) <= Math.min(MOST_TOKENS, (session.contextUsage()?.trigger ?? 0) * SHARE);
+    return isWhole && fits ? text : undefined;
+  }
 }

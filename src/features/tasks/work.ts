@@ -11,8 +11,9 @@ import { Progress } from "./progress.ts";
 import { requestsIn, sinceLatestRequest } from "./requests.ts";
 import type { Run } from "./run.ts";
 import { type Goal, type JournalRecord, now, type Store, type Task } from "./state.ts";
+import { Suspects } from "./suspects.ts";
 import { joinTerms } from "./terms.ts";
-import { describeResult, WAY_OUT } from "./words.ts";
+import { describeResult } from "./words.ts";
 
 /** Between steps, a scan is followed by a rest this many times as long, so a large project isn't slowed down. */
 const REST_PER_SCAN = 20;
@@ -24,6 +25,7 @@ export class Work {
   readonly store: Store;
   readonly run: Run;
   readonly checks: Checks;
+  readonly suspects: Suspects;
   /** Apart, so that closing task after task can't earn pushes for ever while a check fails. */
   readonly progress = { tasks: new Progress(), checks: new Progress() };
   /** Its own goal first, and then those of earlier runs that it has taken up. Empty until it needs one. */
@@ -48,6 +50,7 @@ export class Work {
     this.run = run;
     this.entriesRead = cairn.session.entries().length;
     this.checks = new Checks(cairn, store, run);
+    this.suspects = new Suspects(cairn, run.written);
   }
 
   get goalRecords(): Goal[] {
@@ -78,10 +81,6 @@ export class Work {
   /** Without the tool, the model can neither close a task nor block. */
   get hasTool(): boolean {
     return this.cairn.session.offers("task");
-  }
-
-  withWayOut(text: string): string {
-    return this.hasTool ? `${text}\n${WAY_OUT}` : text;
   }
 
   /** The run's own goal, which is written down now if it wasn't yet. */
@@ -174,12 +173,12 @@ export class Work {
     await this.store.change(() => [...this.goals].map((id): JournalRecord => ({ type: "goal", goal: { id, isMet } })));
   }
 
-  /** A check's result for the model, with as much of its output as there is room for. */
-  explain({ evidence, output, log, wrote }: Result): string {
+  /** A check's result for the model, with as much of its output, or of the `part` that matters, as there is room for. */
+  explain({ evidence, output, log, wrote }: Result, part: string = output): string {
     if (evidence.exitCode === 0)
       return `\`${evidence.command}\` passed, but files changed again afterwards${wrote.size > 0 ? `: ${[...wrote].slice(0, 5).join(", ")}` : ""}. A check must leave source files alone.`;
-    const excerpt = excerptOf(output, this.room);
-    const rest = excerpt === output ? "" : `\n(All of it is in ${log ?? this.cairn.env.outputs.save(output, "check")})`;
+    const excerpt = excerptOf(part, this.room);
+    const rest = excerpt === part ? "" : `\n(All of it is in ${log ?? this.cairn.env.outputs.save(output, "check")})`;
     return `\`${evidence.command}\` ${describeResult(evidence)}:\n${excerpt}${rest}`;
   }
 

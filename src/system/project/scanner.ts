@@ -38,6 +38,12 @@ export class KnownScan implements Scan {
     return (this.digest = digestOf(newHash().update(JSON.stringify(parts))));
   }
 
+  files(): string[] {
+    return [...this.tree].flatMap(([path, item]) =>
+      kindOf(item) === "file" && !this.isIgnored(path, false) ? path : [],
+    );
+  }
+
   changesSince(earlier: Scan): PathChange[] | undefined {
     if (!(earlier instanceof KnownScan)) return undefined;
     return differences(earlier.tree, this.tree).flatMap(([path, was, is]): PathChange[] => {
@@ -94,7 +100,7 @@ export class Scanner {
     } catch (error) {
       signal?.throwIfAborted();
       const fingerprint = `unknown-${Date.now()}-${Math.random().toString(36).slice(2)}`;
-      return { fingerprint, unknown: messageOf(error), changesSince: () => undefined };
+      return { fingerprint, unknown: messageOf(error), files: () => [], changesSince: () => undefined };
     }
   }
 }
