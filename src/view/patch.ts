@@ -30,4 +30,10 @@ export function linesOfPatch(patch: string): PatchLine[] {
   return lines;
 }
 
-export const pathInPatch = (patch: string): string | undefined => /^\+\+\+ ([^\t\r\n]+)/m.exec(patch)?.[1];
+/** A name that is not plain ASCII stands in quotes, with its bytes in octal. */
+export function pathInPatch(patch: string): string {
+  const [, quoted, plain = ""] = /^\+\+\+ (?:"(.*)"|([^\t\r\n]+))/m.exec(patch) ?? [];
+  const decoded = (octals: string): string =>
+    new TextDecoder().decode(Uint8Array.from(octals.split("\\").slice(1), (digits) => parseInt(digits, 8)));
+  return quoted?.replace(/\\(["\\])|(?:\\[0-7]{3})+/g, (octals, sign?: string) => sign ?? decoded(octals)) ?? plain;
+}

@@ -75,7 +75,7 @@ export class Attendant {
     if (dialog.toolCallId) screen.tui.terminal.write("\x07");
     let answer: DialogAnswer = {};
     try {
-      answer = await (await import("./dialogs.ts")).askDialog(screen, dialog, withdrawn.signal);
+      answer = await (await import("./dialogs.ts")).askDialog(this.ui, dialog, withdrawn.signal);
     } finally {
       if (!withdrawn.signal.aborted) await connection.send({ type: "extension_ui_response", id, ...answer });
       this.asked = undefined;

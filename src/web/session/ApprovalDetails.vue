@@ -1,22 +1,22 @@
 <script setup lang="ts">
 import type { Approval } from "../../protocol/permissions.ts";
+import { pathInPatch } from "../../view/patch.ts";
+import { reasonsToAsk } from "../../view/questions.ts";
 import { terminalText } from "../../view/terminal-text.ts";
 import { known, t } from "../i18n/index.ts";
 import DiffCount from "../text/DiffCount.vue";
 import DiffView from "../text/DiffView.vue";
-import { pathInPatch } from "../../view/patch.ts";
 import { useSession } from "./context.ts";
 
 defineProps<{ approval: Approval }>();
 const { cwd } = useSession().view.session;
-const inProject = (text: string): string => text.replaceAll(` ${cwd}/`, " ").replaceAll(` ${cwd}\\`, " ");
 </script>
 
 <template>
   <div class="subject">
     <template v-if="approval.patch">
       <p class="row file">
-        <code class="verbatim">{{ terminalText(pathInPatch(approval.patch) ?? "") }}</code>
+        <code class="verbatim">{{ terminalText(pathInPatch(approval.patch)) }}</code>
         <DiffCount :patch="approval.patch" />
       </p>
       <DiffView :patch="approval.patch" />
@@ -28,7 +28,7 @@ const inProject = (text: string): string => text.replaceAll(` ${cwd}/`, " ").rep
   <dl>
     <template v-if="approval.crosses.length > 0">
       <dt class="muted">{{ t("Why ask") }}</dt>
-      <dd class="verbatim">{{ terminalText(known(inProject(approval.crosses.join("\n")))) }}</dd>
+      <dd class="verbatim">{{ terminalText(known(reasonsToAsk(approval, cwd).join("\n"))) }}</dd>
     </template>
     <template v-if="approval.review">
       <dt class="muted">{{ t("Reviewer") }}</dt>

@@ -3,6 +3,7 @@ import { computed, onBeforeUnmount, onMounted, useId, useTemplateRef } from "vue
 import type { DialogAnswer } from "../../protocol/dialogs.ts";
 import type { Field } from "../../protocol/panels.ts";
 import type { OpenDialog } from "../../protocol/view.ts";
+import { approvalQuestion, ownTitle } from "../../view/questions.ts";
 import { terminalText } from "../../view/terminal-text.ts";
 import { known, t } from "../i18n/index.ts";
 import { send } from "../state/api.ts";
@@ -20,13 +21,8 @@ const approval = computed(() => (dialog.method === "select" ? dialog.approval : 
 
 /** An extension's title may run to many lines, of which the first is the question. */
 const words = computed(() => {
-  if (approval.value) {
-    const { command, patch, tool } = approval.value;
-    return { title: command ? t("Run this command?") : patch ? t("Make this change?") : t("Use {tool}?", { tool }) };
-  }
-  const [title = "", ...rest] = terminalText(
-    dialog.title.slice(dialog.subagentId ? dialog.title.indexOf(": ") + 2 : 0),
-  ).split("\n");
+  if (approval.value) return { title: t(approvalQuestion(approval.value), { tool: approval.value.tool }) };
+  const [title = "", ...rest] = terminalText(ownTitle(dialog)).split("\n");
   return {
     title: known(title),
     body: [...rest, dialog.method === "confirm" ? terminalText(dialog.message) : ""].join("\n").trim(),
