@@ -6,7 +6,10 @@ import type { OpenDialog } from "../protocol/view.ts";
 export const ownTitle = ({ title, subagentId }: OpenDialog): string =>
   subagentId ? title.slice(title.indexOf(": ") + 2) : title;
 
-export const approvalQuestion = ({ patch, command }: Approval): "Make this change?" | "Use {tool}?" | "Run this command?" =>
+export const approvalQuestion = ({
+  patch,
+  command,
+}: Approval): "Make this change?" | "Use {tool}?" | "Run this command?" =>
   patch ? "Make this change?" : command === undefined ? "Use {tool}?" : "Run this command?";
 
 /** The project's files are named as the user knows them. */

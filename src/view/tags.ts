@@ -1,4 +1,5 @@
 // The model reads attachments and Cairn's notes inside tags. A screen shows them without.
+import type { ItemOf } from "../protocol/view.ts";
 
 export type Attached = { kind: "file" | "skill"; name: string; text: string } | { kind: "text"; text: string };
 
@@ -18,7 +19,8 @@ export function attachedIn(text: string): Attached {
 }
 
 /** A prompt as it was typed: the log keeps a skill as an attachment, and only the words after its name. */
-export function asTyped(words: string, attached: Attached[]): string {
+export function typedIn({ text, attachments }: ItemOf<"user">): string {
+  const attached = attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : []));
   const [command] = attached.flatMap((each) => (each.kind === "skill" ? `/skill:${each.name}` : []));
-  return command && command !== words ? `${command} ${words}` : words;
+  return command && command !== text ? `${command} ${text}` : text;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { say } from "../support/model.ts";
+import { call, say } from "../support/model.ts";
 import { until, writeFiles } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
 import { ask, button, expectAccessible, heldReply, openSession, shows, startWeb, statusIs } from "./support.ts";
@@ -156,4 +156,42 @@ test("a prompt waits for the question of trust, and the project's settings hold 
   await button(page, "信任").click();
   await shows(page.locator(".prose"), "Hello.");
   expect(world.requests.map(({ body }) => body.model)).toEqual(["other"]);
+});
+
+test("a command leaves the composer at once, a slip comes back to it, ! runs, and Up recalls", async () => {
+  const world = await createWorld([call("write", { path: "说明.md", content: "a" }), say("One."), say("Two.")]);
+  const page = await openSession(world, await startWeb(world), { locale: "zh-CN" });
+  const prompt = page.locator("#prompt");
+  await button(page, "完成条件").click();
+  await page.keyboard.type("true\nFirst\n");
+  await statusIs(page, "已验证");
+  expect(world.requests[0]!.last).toMatch(/^First[^]*`true`/);
+
+  await prompt.fill("/undo");
+  await shows(page.getByRole("option"), "/undo撤销上一次运行对文件的改动");
+  await prompt.press("Enter");
+  await shows(page.getByRole("alertdialog").locator(".body"), /^改动 1：运行“First”，.*\n文件：\n {2}删除 {2}说明.md$/);
+  expect(await prompt.inputValue()).toBe("");
+  await button(page, "否").click();
+
+  await prompt.fill("/udno");
+  await prompt.press("Enter");
+  await shows(page.locator(".toasts"), "没有 /udno 这个命令。");
+  expect(await prompt.inputValue()).toBe("/udno");
+
+  await ask(page, "!echo $((6 * 7)); sleep 60");
+  await shows(page.locator(".output"), "42");
+  await button(page, "停止").click();
+  await button(page, "发送").waitFor();
+  await ask(page, "Second");
+  await shows(page.locator(".prose p"), "One.\nTwo.");
+  expect(world.requests).toHaveLength(3);
+  expect(world.requests[2]!.prompt).toMatch(/sleep 60.*42/s);
+
+  const recalled = [];
+  for (const key of ["ArrowUp", "ArrowUp", "ArrowUp", "ArrowDown", "!", "ArrowUp"]) {
+    await prompt.press(key);
+    recalled.push(await prompt.inputValue());
+  }
+  expect(recalled).toEqual(["Second", "First", "First", "Second", "Second!", "Second!"]);
 });

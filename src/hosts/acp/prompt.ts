@@ -4,7 +4,7 @@ import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { CommandOf } from "../../protocol/commands.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import type { ItemOf } from "../../protocol/view.ts";
-import { asTyped, type Attached, attachedIn } from "../../view/tags.ts";
+import { typedIn, type Attached, attachedIn } from "../../view/tags.ts";
 import { textBlock } from "./markdown.ts";
 
 type Prompt = Required<Pick<CommandOf<"prompt">, "type" | "message" | "images" | "attachments">>;
@@ -59,10 +59,11 @@ export function promptOf(blocks: ContentBlock[], cwd: string): Prompt {
 }
 
 /** A logged prompt, for a replay. */
-export function blocksOf({ text, attachments }: ItemOf<"user">, cwd: string): ContentBlock[] {
+export function blocksOf(prompt: ItemOf<"user">, cwd: string): ContentBlock[] {
+  const { attachments } = prompt;
   const attached = attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : []));
   const images = attachments.filter((block) => block.type === "image");
-  return [...attached.flatMap((each) => blockOf(each, cwd)), ...images, textBlock(asTyped(text, attached))];
+  return [...attached.flatMap((each) => blockOf(each, cwd)), ...images, textBlock(typedIn(prompt))];
 }
 
 function blockOf(attached: Attached, cwd: string): ContentBlock | [] {

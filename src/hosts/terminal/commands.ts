@@ -1,5 +1,6 @@
 // The slash commands that are the terminal's own. Any other goes to the session as a prompt.
 import type { TasksAnswer } from "../../protocol/tasks.ts";
+import { slashCommandIn } from "../../view/typed.ts";
 import { decideTrust, logOut } from "./access.ts";
 import { asPaste } from "./editor.ts";
 import { type Action, ACTIONS, type KeyName, keysOf } from "./keys.ts";
@@ -140,14 +141,12 @@ export async function commandsOf(ui: Ui): Promise<Map<string, Command>> {
 
 /** Whether it was dealt with here. A slip in a command's name would cost a request, so it is not sent. */
 export async function runCommand(ui: Ui, text: string): Promise<boolean> {
-  const [, name = "", args = ""] = /^\/(\S*)\s*([^]*)$/.exec(text)!;
+  const { name, args, isSure } = slashCommandIn(text)!;
   const all = await commandsOf(ui);
   const command = all.get(name) ?? all.get(ALIASES[name] ?? "");
   if (!command && Object.hasOwn(LACKING, name))
     throw new Error(t("Cairn has no /{name}. The nearest is {other}.", { name, other: LACKING[name]! }));
-  // With more words after it, it may be a path that starts a sentence.
-  if (!command && (name.startsWith("skill:") || (!args && /^[a-z][\w-]*$/i.test(name))))
-    throw new Error(t("There is no command /{name}.", { name }));
+  if (!command && isSure) throw new Error(t("There is no command /{name}.", { name }));
   await command?.run?.(ui, args);
   return command?.run !== undefined;
 }

@@ -1,6 +1,7 @@
 // What the keys do while the editor has them, and what becomes of a line that is sent.
 import type { Lane } from "../../protocol/entries.ts";
 import { terminalText } from "../../view/terminal-text.ts";
+import { type ShellCommand, shellCommandIn } from "../../view/typed.ts";
 import { isAtWork } from "../../view/subagents.ts";
 import { isBusy } from "./dock.ts";
 import { type Action, ACTIONS, isKey, keyOf } from "./keys.ts";
@@ -131,7 +132,8 @@ export class Input {
     ui.attempt(async () => {
       if (text.startsWith("/") && (await (await commands()).runCommand(ui, text))) return;
       try {
-        await (/^!!?\s*[^\s!]/.test(text) ? this.runShell(text) : this.send(text, lane));
+        const bash = shellCommandIn(text);
+        await (bash ? this.runShell(bash) : this.send(text, lane));
       } catch (error) {
         ui.giveBack(text);
         throw error;
@@ -146,14 +148,11 @@ export class Input {
     else await connection.send({ type: "prompt", message, images, streamingBehavior: lane });
   }
 
-  private async runShell(text: string): Promise<void> {
+  private async runShell(bash: ShellCommand): Promise<void> {
     const { ui } = this;
     const { transcript } = ui.screen;
     if (transcript.bash) throw new Error(t("A command of yours is still running."));
-    const bash = (transcript.bash = {
-      command: text.replace(/^!!?\s*/, ""),
-      excludeFromContext: text.startsWith("!!"),
-    });
+    transcript.bash = bash;
     ui.watch(undefined);
     await ui.connection.send({ type: "bash", ...bash }).finally(() => {
       transcript.bash = undefined;

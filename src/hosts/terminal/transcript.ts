@@ -1,6 +1,7 @@
 // The end of a session, as lines. Earlier rows are drawn only when the user goes back to them, and each row only once.
 import type { Item, View } from "../../protocol/view.ts";
 import { isShown, rowsOf, unloggedOutcome } from "../../view/rows.ts";
+import type { ShellCommand } from "../../view/typed.ts";
 import { drawBash, drawDraft, drawItem, type Look } from "./items.ts";
 import { muted } from "./paint.ts";
 import type { Prose } from "./prose.ts";
@@ -14,7 +15,7 @@ export class Transcript {
   /** The first item that is drawn. Unset until the next drawing, which then takes just enough for `tailLines`. */
   start?: number;
   /** A command that the user is running. */
-  bash?: { command: string; excludeFromContext: boolean };
+  bash?: ShellCommand;
   private drawnStart?: number;
   private items?: Item[];
   private look?: Look;

@@ -36,7 +36,6 @@ export const PHRASES = {
   "Tokens: {input} read, {cached} from the cache, {output} written":
     "Token：读取 {input}，缓存命中 {cached}，输出 {output}",
   "The next run has no check of yours.": "下一次运行没有你指定的检查。",
-  "There is no command /{name}.": "没有 /{name} 这个命令。",
   'There is no theme "{name}". There are: {names}': "没有名为“{name}”的主题。现有：{names}",
   "The clipboard is empty, or can't be read from here.": "剪贴板为空，或无法从这里读取。",
   "This model has no thinking levels.": "此模型不能调整思考强度。",

@@ -27,10 +27,10 @@ export function translator(phrases: Table, sentences: Table): (text: string) => 
 
   function knownLine(line: string): string {
     const same = exact.get(line);
-    // An indented line is quoted, as the output of a check is.
-    if (same !== undefined || line.length > LONGEST_KNOWN || line.startsWith(" ")) return same ?? line;
+    if (same !== undefined || line.length > LONGEST_KNOWN) return same ?? line;
     for (const { pattern, chinese } of patterns) {
-      const found = pattern.exec(line)?.groups;
+      // An indented line is quoted, as the output of a check is, unless the sentence is indented too.
+      const found = line.startsWith(" ") === chinese.startsWith(" ") && pattern.exec(line)?.groups;
       if (found)
         return chinese.replace(SLOT, (_, name: string) => (PHRASES.has(name) ? knownSlot(found[name]!) : found[name]!));
     }

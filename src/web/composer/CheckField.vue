@@ -4,6 +4,7 @@ import { t } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import Icon from "../ui/Icon.vue";
 import IconButton from "../ui/IconButton.vue";
+import { isComposing } from "./keys.ts";
 
 const session = useSession();
 const isAsked = ref(false);
@@ -16,9 +17,11 @@ async function show(): Promise<void> {
   field.value?.focus();
 }
 
+const toPrompt = (): void => document.getElementById("prompt")?.focus();
+
 function clear(): void {
   [session.check, isAsked.value] = ["", false];
-  document.getElementById("prompt")?.focus();
+  toPrompt();
 }
 </script>
 
@@ -39,6 +42,7 @@ function clear(): void {
         spellcheck="false"
         autocapitalize="off"
         @focus="isAsked = true"
+        @keydown.enter.prevent="isComposing($event) || toPrompt()"
       />
     </label>
     <IconButton

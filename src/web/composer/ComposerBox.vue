@@ -2,6 +2,7 @@
 import { computed, nextTick, onMounted, ref, useTemplateRef, watch } from "vue";
 import type { Lane } from "../../protocol/entries.ts";
 import type { Attachment } from "../../protocol/page.ts";
+import { shellCommandIn } from "../../view/typed.ts";
 import { t } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import { isTouch } from "../state/layout.ts";
@@ -13,10 +14,11 @@ import AttachmentChip from "./AttachmentChip.vue";
 import CheckField from "./CheckField.vue";
 import { useCompletion } from "./completion.ts";
 import { useDrop } from "./drop.ts";
+import { useHistory } from "./history.ts";
 import { isSendKey } from "./keys.ts";
 import ModelMenu from "./ModelMenu.vue";
 import PermissionMenu from "./PermissionMenu.vue";
-import { sendPrompt } from "./prompt.ts";
+import { sendOrReturn, sendPrompt } from "./prompt.ts";
 import SendButtons from "./SendButtons.vue";
 import SuggestionList from "./SuggestionList.vue";
 
@@ -25,6 +27,7 @@ const text = stored(`draft:${session.id}`, "");
 const attachments = stored<Attachment[]>(`attachments:${session.id}`, []);
 const [field, picker] = [useTemplateRef("field"), useTemplateRef("picker")];
 const { suggestions, index, track, choose, takes } = useCompletion(session.id, field);
+const recalls = useHistory(session, text);
 const isSending = ref(false);
 const uploads = ref(0);
 const canSend = computed(
@@ -57,15 +60,20 @@ function onPick(): Promise<void> {
 async function submit(lane?: Lane): Promise<void> {
   if (!canSend.value) return;
   const prompt = { text: text.value, attachments: [...attachments.value] };
-  isSending.value = true;
   field.value!.focus();
+  // A command is answered only when it has ended, which may take a question or minutes.
+  if (/^[/!]/.test(prompt.text)) {
+    [text.value, attachments.value] = ["", []];
+    return sendOrReturn(session, prompt, lane);
+  }
+  isSending.value = true;
   await sendPrompt(session, prompt, lane).finally(() => (isSending.value = false));
   if (text.value.startsWith(prompt.text)) text.value = text.value.slice(prompt.text.length);
   attachments.value = attachments.value.filter((attachment) => !prompt.attachments.includes(attachment));
 }
 
 function onKey(event: KeyboardEvent): unknown {
-  if (takes(event)) return event.preventDefault();
+  if (takes(event) || recalls(event)) return event.preventDefault();
   if (!isSendKey(event)) return undefined;
   event.preventDefault();
   return submit(event.altKey ? "followUp" : "steer");
@@ -132,6 +140,7 @@ onMounted(() => {
       @blur="track"
       @paste="onPaste"
     />
+    <p v-if="shellCommandIn(text)" class="muted shell">{{ t("Runs as you, outside the sandbox.") }}</p>
     <CheckField>
       <template #before>
         <IconButton icon="clip" :label="t('Attach files')" @click="picker?.click()" />
@@ -171,5 +180,9 @@ textarea {
   font-size: var(--reading);
   resize: none;
   outline: 0;
+}
+.shell {
+  padding: 0 15px 4px;
+  font-size: var(--small);
 }
 </style>

@@ -9,7 +9,8 @@ import Icon from "../ui/Icon.vue";
 defineProps<{ canSend: boolean }>();
 defineEmits<{ send: [lane: Lane] }>();
 const session = useSession();
-const canStop = computed(() => session.isRunning || session.view.compaction !== undefined);
+const isInShell = computed(() => (session.shell ?? session.view.bashOutput) !== undefined);
+const canStop = computed(() => isInShell.value || session.isRunning || session.view.compaction !== undefined);
 </script>
 
 <template>
@@ -38,7 +39,7 @@ const canStop = computed(() => session.isRunning || session.view.compaction !== 
       class="button square round"
       :aria-label="t('Stop')"
       :title="t('Stop')"
-      @click="send(session.id, { type: 'abort' })"
+      @click="send(session.id, { type: isInShell ? 'abort_bash' : 'abort' })"
     >
       <Icon class="solid" name="stop" :size="18" />
     </button>

@@ -71,6 +71,9 @@ export function useCompletion(id: string, field: Readonly<Ref<HTMLTextAreaElemen
   };
 
   function takes(event: KeyboardEvent): boolean {
+    // A command that is typed in full is sent.
+    if (event.key === "Enter" && index.value === 0 && suggestions.value.some(({ label }) => label === word.value))
+      return false;
     const act = suggestions.value.length > 0 && !isComposing(event) && !event.shiftKey && keys[event.key];
     if (act) act();
     return Boolean(act);

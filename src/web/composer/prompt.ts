@@ -1,11 +1,18 @@
 import type { Lane } from "../../protocol/entries.ts";
 import type { Attachment } from "../../protocol/page.ts";
+import { type ShellCommand, shellCommandIn, slashCommandIn } from "../../view/typed.ts";
+import { t } from "../i18n/index.ts";
 import type { SessionContext } from "../session/context.ts";
 import { send } from "../state/api.ts";
 
 export interface Prompt {
   text: string;
   attachments: Attachment[];
+}
+
+async function runShell(session: SessionContext, shell: ShellCommand): Promise<void> {
+  session.shell = shell.command;
+  await send(session.id, { type: "bash", ...shell }).finally(() => (session.shell = undefined));
 }
 
 /** `lane` matters only if a run is under way when the prompt arrives. */
@@ -16,11 +23,17 @@ export async function sendPrompt(
 ): Promise<void> {
   const { id } = session;
   session.sent++;
-  const compact = /^\/compact(?:\s+([^]*))?$/.exec(text.trim());
-  if (compact) {
-    await send(id, { type: "compact", customInstructions: compact[1] });
+  const [shell, slash] = [shellCommandIn(text.trim()), slashCommandIn(text.trim())];
+  if (shell || slash?.name === "compact") {
+    if (attachments.length > 0) throw new Error(t("This command takes no attachments."));
+    await (shell
+      ? runShell(session, shell)
+      : send(id, { type: "compact", customInstructions: slash!.args || undefined }));
     return;
   }
+  // A slip in a command's name would cost a request.
+  if (slash?.isSure && !(await send(id, { type: "get_commands" })).commands.some(({ name }) => name === slash.name))
+    throw new Error(t("There is no command /{name}.", { name: slash.name }));
   if (!session.isRunning) await sendCheck(session);
   await send(id, {
     type: "prompt",
@@ -30,6 +43,14 @@ export async function sendPrompt(
     ),
     attachments: attachments.flatMap((file) => (file.type === "text" ? { name: file.name, text: file.text } : [])),
     streamingBehavior: lane,
+  });
+}
+
+/** For words that are nowhere else any more: if they are refused, they go back to the composer. */
+export async function sendOrReturn(session: SessionContext, prompt: Prompt, lane?: Lane): Promise<void> {
+  await sendPrompt(session, prompt, lane).catch((error: unknown) => {
+    session.returned = prompt;
+    throw error;
   });
 }
 

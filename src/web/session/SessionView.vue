@@ -30,7 +30,7 @@ const session = provideSession(
   id,
   computed(() => shown),
 );
-const isBlank = computed(() => shown.view.items.length === 0 && !session.isRunning);
+const isBlank = computed(() => shown.view.items.length === 0 && !session.isRunning && !session.shell);
 const dialog = computed(() => {
   const { dialogs } = shown.view;
   return (subagent.value && dialogs.find(({ subagentId }) => subagentId === subagent.value!.id)) ?? dialogs[0];

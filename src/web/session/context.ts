@@ -1,6 +1,7 @@
 import { computed, inject, type InjectionKey, provide, reactive, type Ref, ref } from "vue";
 import type { Attachment, Presence } from "../../protocol/page.ts";
 import type { View } from "../../protocol/view.ts";
+import { isRunning } from "../../view/transcript.ts";
 import { api, sessionPath } from "../state/api.ts";
 import { link, sessions } from "../state/link.ts";
 import { stored } from "../state/stored.ts";
@@ -23,6 +24,8 @@ export interface SessionContext {
   returned: { text: string; attachments?: Attachment[] } | undefined;
   /** The "done when" command, which goes with each prompt until it is cleared. */
   check: string;
+  /** The `!command` that this tab is running. */
+  shell: string | undefined;
   /** Counts the prompts sent from this tab. */
   sent: number;
   /** Starts its process, which brings its extensions' commands and panels. */
@@ -40,11 +43,12 @@ export function provideSession(
   const facts = reactive({
     presence: computed(() => shown.value.presence),
     isUnsure: computed(() => link.value !== "open" || shown.value.presence === "elsewhere"),
-    isRunning: computed(() => view.value.run.kind === "accepted" || view.value.run.kind === "working"),
+    isRunning: computed(() => isRunning(view.value)),
     isUndone: computed(() => sessions.value?.find((summary) => summary.id === id)?.standing === "undone"),
     panel: ref<string>(),
     returned: ref<SessionContext["returned"]>(),
     check: stored(`check:${id}`, ""),
+    shell: ref<string>(),
     sent: 0,
     wake: async () => shown.value.presence === "asleep" && api(sessionPath(id, "/wake"), {}),
     isSubagent,

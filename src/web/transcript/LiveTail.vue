@@ -10,6 +10,7 @@ import Icon from "../ui/Icon.vue";
 import NoteStep from "./NoteStep.vue";
 import OutcomeCard from "./OutcomeCard.vue";
 import { unloggedOutcome } from "../../view/rows.ts";
+import ShellStep from "./ShellStep.vue";
 import TrailStep from "./TrailStep.vue";
 
 const session = useSession();
@@ -33,7 +34,12 @@ const toneAt = (index: number): "active" | "muted" =>
       <OutputText class="card" :text="block.text.slice(-4000)" is-live />
     </TrailStep>
   </template>
-  <OutputText v-if="session.view.bashOutput" class="card" :text="session.view.bashOutput" is-live />
+  <ShellStep
+    v-if="session.shell ?? session.view.bashOutput"
+    :command="session.shell"
+    :output="session.view.bashOutput"
+    tone="active"
+  />
   <div v-if="session.view.retry && !session.isUnsure" class="callout" data-tone="warning">
     <Icon name="clock" />
     <span class="grow">{{ t("The model's server had a problem. Cairn will try again by itself.") }}</span>

@@ -11,6 +11,7 @@ import NoteStep from "./NoteStep.vue";
 import NoticeLine from "./NoticeLine.vue";
 import OutcomeCard from "./OutcomeCard.vue";
 import ReplyRow from "./ReplyRow.vue";
+import ShellStep from "./ShellStep.vue";
 import UserRow from "./UserRow.vue";
 
 const { item } = defineProps<{ item: Item; isLatest: boolean }>();
@@ -53,12 +54,11 @@ function noteOf({ source, text: tagged }: ItemOf<"note">): InstanceType<typeof N
     :text="item.summary"
   />
   <NoteStep v-else-if="item.kind === 'branch'" icon="fork" :title="t('From another branch')" :text="item.summary" />
-  <NoteStep
+  <ShellStep
     v-else-if="item.kind === 'bash'"
-    icon="terminal"
+    :command="item.run.command"
+    :output="item.run.output"
     :tone="item.run.exitCode === 0 ? 'muted' : 'bad'"
-    :title="t('You ran')"
-    :text="`${item.run.command}\n${item.run.output}`"
   />
   <NoticeLine v-else :notice="item" />
 </template>

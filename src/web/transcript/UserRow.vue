@@ -2,10 +2,10 @@
 import { computed, nextTick, ref, useTemplateRef } from "vue";
 import type { Attachment } from "../../protocol/page.ts";
 import type { ItemOf } from "../../protocol/view.ts";
-import { asTyped, attachedIn } from "../../view/tags.ts";
+import { attachedIn, typedIn } from "../../view/tags.ts";
 import AttachmentChip from "../composer/AttachmentChip.vue";
 import { isSendKey } from "../composer/keys.ts";
-import { sendPrompt } from "../composer/prompt.ts";
+import { sendOrReturn } from "../composer/prompt.ts";
 import { t } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import { send } from "../state/api.ts";
@@ -17,12 +17,7 @@ const session = useSession();
 const edited = ref<string>();
 const editor = useTemplateRef("editor");
 
-const typed = computed(() =>
-  asTyped(
-    item.text,
-    item.attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : [])),
-  ),
-);
+const typed = computed(() => typedIn(item));
 /** A skill is in the words, so a resend loads it afresh. */
 const blocks = computed(() =>
   item.attachments.filter((block) => block.type === "image" || attachedIn(block.text).kind !== "skill"),
@@ -47,10 +42,7 @@ async function resend(): Promise<void> {
   const isOwn = blocks.value.map((block) => block.type === "image" || block.origin !== "extension");
   const prompt = { text: edited.value!, attachments: attachments.value.filter((_, index) => isOwn[index]) };
   await send(session.id, { type: "branch", entryId: item.id });
-  await sendPrompt(session, prompt).catch((error: unknown) => {
-    session.returned = prompt;
-    throw error;
-  });
+  await sendOrReturn(session, prompt);
 }
 
 function onKey(event: KeyboardEvent): unknown {

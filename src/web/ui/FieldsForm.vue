@@ -54,7 +54,7 @@ async function submit(): Promise<void> {
         />
       </label>
     </template>
-    <p v-if="problem" class="callout verbatim" data-tone="bad" role="alert">{{ problem }}</p>
+    <p v-if="problem" class="callout verbatim" data-tone="bad" role="alert">{{ known(problem) }}</p>
     <div class="row buttons">
       <slot />
       <button class="button" :class="isDestructive ? 'danger' : 'primary'" :disabled="isBusy">{{ accept }}</button>
