@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeCall, describeOutcome, describePhase } from "./describe.ts";
+import { describeCall, describeOutcome, describePhase, gistOf } from "./describe.ts";
 
 test.each([
   ["read", { path: "a.ts", offset: 40, limit: 20 }, "read a.ts:40-59"],
@@ -29,3 +29,10 @@ test("only verified work is green", () => {
     "verified",
   ]);
 });
+
+test.each([
+  ["## Done\n\n- **add** works\n- more", "add works"],
+  ["`npm test` failed:\n> test", "npm test failed"],
+  ["# Only a heading", "# Only a heading"],
+  ["", ""],
+])("the gist of %j", (text, gist) => expect(gistOf(text)).toBe(gist));

@@ -4,13 +4,16 @@ import type { Arguments } from "../protocol/messages.ts";
 import type { Outcome, Verdict } from "../protocol/outcome.ts";
 import type { Tone } from "../protocol/panels.ts";
 import { hasReported, type Subagent } from "../protocol/subagents.ts";
-import type { Activity, CallState, Phase } from "../protocol/view.ts";
+import type { Activity, CallState, ItemOf, Phase } from "../protocol/view.ts";
 import { isInLine } from "./subagents.ts";
+import { untagged } from "./tags.ts";
 
 export interface Label {
   text: string;
   tone: Tone;
 }
+
+type NoteTitle = "Sent back: not done yet" | "Check given to the model" | "Note to the model";
 
 const MAX_SUBJECT = 200;
 /** The arguments that best say what a call is about, whatever the tool. */
@@ -35,6 +38,25 @@ function lineRange({ offset, limit }: Arguments): string {
   const first = typeof offset === "number" ? offset : 1;
   if (typeof limit === "number") return `:${first}-${first + limit - 1}`;
   return first > 1 ? `:${first}-` : "";
+}
+
+/** The first line of a note or a summary that says something, without its Markdown. */
+export function gistOf(text: string): string {
+  const lines = text
+    .trim()
+    .slice(0, 5 * MAX_SUBJECT)
+    .split("\n");
+  const line = lines.find((each) => /^\s*[^\s#]/.test(each)) ?? lines[0]!;
+  return line
+    .trim()
+    .slice(0, MAX_SUBJECT)
+    .replace(/^[-*] |`|\*\*|:$/g, "");
+}
+
+export function describeNote({ source, text }: ItemOf<"note">): { title: NoteTitle; text: string } {
+  const words = untagged(text);
+  if (source === "cairn:gate") return { title: "Sent back: not done yet", text: words.replace("Not done: ", "") };
+  return { title: text.startsWith("<cairn:checks>") ? "Check given to the model" : "Note to the model", text: words };
 }
 
 export const CALL_STATES: Record<CallState, Label> = {

@@ -5,6 +5,7 @@ import type { Presence, Preview, Push, Standing } from "../../protocol/page.ts";
 import type { Pending } from "../../protocol/tasks.ts";
 import type { Alert, View } from "../../protocol/view.ts";
 import { reduce, viewOf } from "../../view/reduce.ts";
+import { isRunning } from "../../view/transcript.ts";
 import type { Backend, SessionAddress } from "./backend.ts";
 import { type AnyCommand, Child } from "./child.ts";
 
@@ -47,8 +48,7 @@ export class Session implements SessionAddress {
   }
 
   get isWorking(): boolean {
-    const { run, compaction } = this.view;
-    const isActive = run.kind === "accepted" || run.kind === "working" || compaction !== undefined;
+    const isActive = isRunning(this.view) || this.view.compaction !== undefined;
     return this.child !== undefined && (isActive || this.child.process.isAnswering);
   }
 

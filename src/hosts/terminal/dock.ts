@@ -65,9 +65,9 @@ function drawSubagents({ subagents }: View, width: number, now: number): string[
   return few(lines, MOST.subagents);
 }
 
-export function drawQueue({ queue }: View, width: number, hint: string): string[] {
+export function drawQueue({ queue }: View, width: number, hint: string, when = t("Next step")): string[] {
   const texts = [
-    ...queue.steering.map((text) => ` ${paint("accent", `↳ ${t("Next step")}`)}  ${line(text)}`),
+    ...queue.steering.map((text) => ` ${paint("accent", `↳ ${when}`)}  ${line(text)}`),
     ...queue.followUp.map((text) => ` ${muted(`↳ ${t("Afterwards")}`)}  ${line(text)}`),
   ];
   const lines = texts.map((text, index) => apart(text, index === 0 ? muted(hint) : "", width - 1));

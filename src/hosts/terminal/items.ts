@@ -2,7 +2,7 @@
 import type { BashExecutionMessage, Content } from "../../protocol/messages.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import type { DraftBlock, Item, ItemOf } from "../../protocol/view.ts";
-import { describeOutcome, NOTICE_TONES } from "../../view/describe.ts";
+import { describeNote, describeOutcome, gistOf, NOTICE_TONES } from "../../view/describe.ts";
 import { attachedIn, untagged } from "../../view/tags.ts";
 import { drawCall, drawOutput, type Fit, heading } from "./calls.ts";
 import { bold, italic, mark, muted, paint, toned } from "./paint.ts";
@@ -66,12 +66,14 @@ function drawAside(title: string, text: string, look: Look): string[] {
   const words = untagged(text).trim();
   const head = ` ${paint("customMessageLabel", `◆ ${line(title)}`)}`;
   if (look.isUnfolded) return [clip(head, look.width), ...drawOutput(words, look, "start")];
-  return [clip(`${head}  ${muted(line(words))}`, look.width - 1)];
+  return [clip(`${head}  ${muted(line(known(gistOf(words))))}`, look.width - 1)];
 }
 
-function drawNote({ source, text }: ItemOf<"note">, look: Look): string[] {
+function drawNote(note: ItemOf<"note">, look: Look): string[] {
+  const { source } = note;
+  const { title, text } = describeNote(note);
   if (!source.startsWith("cairn:")) return [...drawAside(source, "", look), ...look.prose()(text, look.width)];
-  return drawAside(source === "cairn:gate" ? t("Sent back: not done yet") : t("Note to the model"), text, look);
+  return drawAside(t(title), text, look);
 }
 
 /** The user asked for this output, so more of it is shown than of the model's commands. */

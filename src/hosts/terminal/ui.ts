@@ -183,7 +183,7 @@ export class Ui {
         width - 1,
       ),
       ...(this.view.phase.kind === "waiting" ? drawPhase(this.view, now, "") : []),
-      ...drawQueue(this.shown, width, ""),
+      ...drawQueue(this.shown, width, "", t(isAtWork(subagent) ? "Next step" : "Not delivered")),
     ];
   }
 

@@ -86,6 +86,7 @@ export const ZH_SESSION: Record<string, string> = {
   "The model's check {command} passed, after failing first.": "模型的检查 {command} 先失败，后通过。",
   "The model's check {command} passed, but was never seen to fail.": "模型的检查 {command} 已通过，但从未见它失败过。",
   "The model's check {command} failed with exit code {n}.": "模型的检查 {command} 失败，退出码 {n}。",
+  "{command} failed with exit code {n}": "{command} 失败，退出码 {n}",
   "{command} failed with exit code {n}, and three pushes brought no progress.":
     "{command} 失败，退出码 {n}；退回三次仍无进展。",
   "Your check {command} was not run.": "你的检查 {command} 没有运行。",

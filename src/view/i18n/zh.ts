@@ -207,6 +207,7 @@ export const ZH = {
   "There is no command /{name}.": "没有 /{name} 这个命令。",
   "This command takes no attachments.": "此命令不接受附件。",
   "Runs as you, outside the sandbox.": "以你的身份在沙箱之外运行。",
+  "Not delivered": "未送达",
   "You ran": "你运行了",
   Picture: "图片",
   Attachment: "附件",

@@ -8,7 +8,10 @@ import { hasContent, isLive, sizeOf } from "./actions.ts";
 import PanelBody from "./PanelBody.vue";
 
 const session = useSession();
-const panels = computed(() => session.view.panels);
+/** The pane is named for these, so they come first. */
+const LEADING = ["tasks", "changes", "ledger"];
+const rank = ({ key }: { key: string }): number => (LEADING.includes(key) ? LEADING.indexOf(key) : LEADING.length);
+const panels = computed(() => session.view.panels.toSorted((a, b) => rank(a) - rank(b)));
 const current = computed(
   () =>
     panels.value.find(({ key }) => key === session.panel) ??

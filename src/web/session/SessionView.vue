@@ -54,6 +54,8 @@ watch(
   () => shown.view.panels.find(({ panel }) => isLive(panel))?.key,
   (key) => isWide.value && (session.panel ??= key),
 );
+// Where there is no room, the pane would cover a question.
+watch([() => dialog.value?.id, isWide], ([asked, wide]) => asked && !wide && (session.panel = undefined));
 </script>
 
 <template>

@@ -2,6 +2,7 @@
 import { computed } from "vue";
 import type { Subagent } from "../../protocol/subagents.ts";
 import type { View } from "../../protocol/view.ts";
+import { isAtWork } from "../../view/subagents.ts";
 import { t } from "../i18n/index.ts";
 import { provideSession, useSession } from "../session/context.ts";
 import NoteStep from "../transcript/NoteStep.vue";
@@ -21,7 +22,13 @@ const isSilent = computed(() => !parent.isUnsure && view.draft?.length === 0 && 
 
 <template>
   <TranscriptList>
-    <NoteStep v-for="(text, index) in view.queue.steering" :key="index" icon="clock" :title="t('Next step')" :text />
+    <NoteStep
+      v-for="(text, index) in view.queue.steering"
+      :key="index"
+      icon="clock"
+      :title="t(isAtWork(subagent) ? 'Next step' : 'Not delivered')"
+      :text
+    />
     <p v-if="isSilent" class="row muted silence">
       <span class="pebble" data-tone="active" />{{ activityOf(subagent) }}
     </p>

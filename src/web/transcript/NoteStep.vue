@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import type { Tone } from "../../protocol/panels.ts";
+import { gistOf } from "../../view/describe.ts";
 import type { IconName } from "../ui/icons.ts";
 import TrailStep from "./TrailStep.vue";
 
@@ -8,17 +9,12 @@ const { tone = "muted" } = defineProps<{
   tone?: Tone;
   title: string;
   text: string;
-  isQuiet?: boolean;
+  subject?: string;
 }>();
 </script>
 
 <template>
-  <TrailStep
-    :icon
-    :tone
-    :title
-    :subject="isQuiet ? '' : text.trim().slice(0, 200).split('\n', 1)[0]?.replace(/`|:$/g, '')"
-  >
+  <TrailStep :icon :tone :title :subject="subject ?? gistOf(text)">
     <p class="verbatim">{{ text.trim() }}</p>
   </TrailStep>
 </template>

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import type { Item, ItemOf } from "../../protocol/view.ts";
-import { untagged } from "../../view/tags.ts";
-import { t, tokenCount } from "../i18n/index.ts";
+import { describeNote, gistOf } from "../../view/describe.ts";
+import { known, t, tokenCount } from "../i18n/index.ts";
 import { useSession } from "../session/context.ts";
 import BriefRow from "../subagents/BriefRow.vue";
 import SubagentCard from "../subagents/SubagentCard.vue";
@@ -23,13 +23,11 @@ const subagent = computed(() =>
     : undefined,
 );
 
-function noteOf({ source, text: tagged }: ItemOf<"note">): InstanceType<typeof NoteStep>["$props"] {
-  const text = untagged(tagged);
-  if (source === "cairn:gate")
-    return { icon: "flag", tone: "warning", title: t("Sent back: not done yet"), text: text.replace("Not done: ", "") };
-  if (tagged.startsWith("<cairn:checks>"))
-    return { icon: "flag", title: t("Check given to the model"), text, isQuiet: true };
-  return { icon: "info", title: t("Note to the model"), text, isQuiet: source.startsWith("cairn:") };
+function noteOf(note: ItemOf<"note">): InstanceType<typeof NoteStep>["$props"] {
+  const { title, text } = describeNote(note);
+  const shown = { icon: title === "Note to the model" ? "info" : "flag", title: t(title), text } as const;
+  if (note.source === "cairn:gate") return { ...shown, tone: "warning", subject: known(gistOf(text)) };
+  return { ...shown, subject: note.source.startsWith("cairn:") ? "" : undefined };
 }
 </script>
 
