@@ -208,11 +208,10 @@ test("with no model, set-up comes first, and then the prompt is answered", async
   const world = await newcomer(obliging(say("Hello there.")));
   const { origin } = await runLocally(world, llamaCpp(12_288));
   const tty = await openCairn(world, ["Hello"], { env: { CAIRN_DISCOVER: "none" } });
-  await tty.sees("Search");
-  tty.send("address");
-  await tty.sees("enter send");
+  await tty.sees("A server's address or a GGUF file");
   tty.send(origin);
   await tty.sees("Finish");
+  expect(tty.text()).not.toContain("No model is connected");
   tty.type(KEY.enter);
   await tty.sees("Hello there.");
   expect(tty.text()).toContain("of 12.3k");

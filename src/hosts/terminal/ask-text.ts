@@ -5,7 +5,7 @@ import { hints, isKey, type KeyName } from "./keys.ts";
 import { muted } from "./paint.ts";
 import { frame } from "./picker.ts";
 import type { Screen } from "./screen.ts";
-import { line } from "./text.ts";
+import { line, safe } from "./text.ts";
 import { t } from "./words.ts";
 
 export interface TextQuestion {
@@ -27,7 +27,7 @@ export function askText(screen: Screen, question: TextQuestion): Promise<string 
         ? screen.newEditor()
         : new Input({ prompt: " › ", placeholder: line(placeholder), placeholderStyle: muted });
     if (field instanceof Input) {
-      field.setValue(line(value));
+      field.setValue(safe(value).replaceAll("\n", " "));
       field.onSubmit = done;
     } else {
       field.setText(terminalText(value));

@@ -23,8 +23,8 @@ export interface Picking<Value> {
   rows?(): Row<Value>[];
   /** -1 has the user choose before Enter does anything. */
   selected?: number;
-  /** Typing narrows the rows. Without it, a digit moves to that row. */
-  search?: { query?: string; placeholder?: string };
+  /** Typing narrows the rows, and `other` adds one for the text itself. Without it, a digit moves to that row. */
+  search?: { query?: string; placeholder?: string; other?(text: string): Row<Value> };
   /** Further keys that end the picking. */
   keys?: [KeyName, string][];
   /** What Escape does, if it is more than closing. */
@@ -83,7 +83,9 @@ class Picker<Value> implements Modal {
       this.matches = {
         all,
         query,
-        rows: fuzzyFilter(all, query, (row) => stripTerminalSequences(`${row.label} ${row.aside ?? ""}`)),
+        rows: fuzzyFilter(all, query, (row) => stripTerminalSequences(`${row.label} ${row.aside ?? ""}`)).concat(
+          this.picking.search?.other?.(query) ?? [],
+        ),
       };
     return this.matches.rows;
   }

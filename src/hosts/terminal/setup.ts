@@ -1,4 +1,5 @@
 // Draws set-up's screens, and sends back the answers.
+import { messageOf } from "../../protocol/outcome.ts";
 import { type Answer, gigabytes, inLanguage, type Screen, type Words } from "../../protocol/setup.ts";
 import { askText } from "./ask-text.ts";
 import { spinner, SPINNER } from "./dock.ts";
@@ -45,18 +46,22 @@ async function ask(
     label: `${line(say(ui, label))}  ${muted(line(say(ui, detail)))}`,
     aside: muted(line(say(ui, group))),
   }));
-  if (field) rows.push({ value: "type", label: paint("accent", `${line(say(ui, field.label))}…`) });
+  const label = line(say(ui, field?.label));
+  const other = (text: string): Row<Answer> => ({ value: { text }, label: line(text), aside: muted(label) });
+  // A row for the field would be out of sight in a long list, so there the search is the field.
+  const isTyped = field && field.kind !== "secret" && rows.length > 8;
+  if (field && !isTyped) rows.push({ value: "type", label: paint("accent", `${label}…`) });
   const selected = Math.max(
     0,
     choices.findIndex(({ isSuggested }) => isSuggested),
   );
-  const search = rows.length > 9 ? {} : undefined;
+  const search = isTyped ? { placeholder: label, other } : rows.length > 9 ? {} : undefined;
   for (;;) {
     const chosen =
       choices.length > 0 ? await choose(ui.screen, heading, rows, { body, selected, search }) : field && "type";
     if (chosen !== "type") return chosen;
     const input = field!.kind === "secret" ? "secret" : "line";
-    const prompt = (width: number): string[] => [...body(width), ` ${muted(line(say(ui, field!.label)))}`];
+    const prompt = (width: number): string[] => [...body(width), ` ${muted(label)}`];
     const text = await askText(ui.screen, { title: heading, body: prompt, input });
     if (text !== undefined) return { text };
     if (choices.length === 0) return undefined;
@@ -66,15 +71,13 @@ async function ask(
 export async function runSetup(ui: Ui): Promise<void> {
   const setup = await (await ui.surroundings.machine()).setup();
   await working(ui, setup, setup.start());
-  let isSaved = false;
   while (!setup.state.isFinished) {
     const { screen, problem, canGoBack } = setup.state;
     if (!screen) return problem ? ui.tell("error", say(ui, problem)) : undefined;
-    isSaved ||= screen.id === "done";
+    if (screen.id === "done") await setup.apply().catch((error: unknown) => ui.tell("error", messageOf(error)));
     const answer = await ask(ui, screen, problem);
     if (answer) await working(ui, setup, setup.answer(answer));
     else if (canGoBack) setup.back();
     else break;
   }
-  if (isSaved) await setup.apply();
 }
