@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asTyped, attachedIn } from "./tags.ts";
+import { attachedIn, typedIn } from "./tags.ts";
 
 test("a file's name and text come back as they were", () => {
   const anything = fc.string({ unit: fc.constantFrom("a", "\\", '"', "\n", ">", "文", "</file>") });
@@ -18,6 +18,9 @@ test("text that only looks like a tag stays text", () => {
 });
 
 test("a skill is named once, with or without words", () => {
-  const skill = [attachedIn('<skill name="demo" location="/a">\nDo it.\n</skill>')];
-  expect([asTyped("now", skill), asTyped("/skill:demo", skill)]).toEqual(["/skill:demo now", "/skill:demo"]);
+  const attachments = [{ type: "text" as const, text: '<skill name="demo" location="/a">\nDo it.\n</skill>' }];
+  expect(["now", "/skill:demo"].map((text) => typedIn({ text, attachments }))).toEqual([
+    "/skill:demo now",
+    "/skill:demo",
+  ]);
 });

@@ -19,7 +19,7 @@ export function attachedIn(text: string): Attached {
 }
 
 /** A prompt as it was typed: the log keeps a skill as an attachment, and only the words after its name. */
-export function typedIn({ text, attachments }: ItemOf<"user">): string {
+export function typedIn({ text, attachments }: Pick<ItemOf<"user">, "text" | "attachments">): string {
   const attached = attachments.flatMap((block) => (block.type === "text" ? attachedIn(block.text) : []));
   const [command] = attached.flatMap((each) => (each.kind === "skill" ? `/skill:${each.name}` : []));
   return command && command !== text ? `${command} ${text}` : text;
