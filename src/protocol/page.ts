@@ -34,6 +34,8 @@ export interface Overview {
   cwd: string;
   userHome: string;
   models: Model[];
+  /** They may bring models, which only a session can tell. */
+  hasExtensions?: boolean;
   /** Why no session can start, such as a broken settings file. */
   problem?: string;
 }

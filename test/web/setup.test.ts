@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { KEY, llamaCpp, newcomer, obliging, runDeepSeek, runLocally, startFront } from "../support/fronts.ts";
@@ -82,4 +83,16 @@ test("work outlasts a reload and can be cancelled, and an answer to an old scree
   await shows(page.locator(".suggested"), /qwen.gguf/);
   const { work, problem } = await web.api("setup/answer", { screen: "old", answer: { text: KEY } });
   expect([work, problem, (await web.api("setup")).problem]).toEqual([undefined, undefined, undefined]);
+});
+
+test.each([
+  ["plain-provider.ts", ".model", "Model:text"],
+  ["todo-tool.ts", ".no-model strong", "No model is connected yet"],
+])("with %s and no model configured, it is the session that says whether there is one", async (name, place, text) => {
+  const page = await openPage(await startWeb(await newcomer(), ["-e", resolve("examples", name)]));
+  await page.locator("main").getByRole("button", { name: "project" }).waitFor();
+  expect(await page.locator(".no-model").count()).toBe(0);
+  await choose(page, "project");
+  await shows(page.locator(place), text);
+  expect(await page.locator(".model, .no-model").count()).toBe(1);
 });

@@ -16,7 +16,6 @@ import type { Level } from "../../protocol/permissions.ts";
 import { attachmentOf } from "../attachment.ts";
 import { completeFile } from "../complete-file.ts";
 import type { Flags } from "../flags.ts";
-import type { Launch } from "../options.ts";
 import { print } from "../print.ts";
 import { stopOnSignals } from "../serve.ts";
 import { setupRoutes } from "../setup/routes.ts";
@@ -67,10 +66,13 @@ function childArguments(
   ];
 }
 
-async function overviewOf({ home, cwd }: Launch): Promise<Overview> {
+async function overviewOf({ launch: { home, cwd }, flags }: Invocation): Promise<Overview> {
   const places = { cwd, userHome: homedir() };
   try {
-    return { ...places, models: [...createModels(await loadModels(home), {}).list()] };
+    const { settings } = await loadSettings(home, cwd, false);
+    const named = [flags.extension, settings.extensions, settings.packages];
+    const hasExtensions = named.some((list) => list?.length) || existsSync(join(home, "extensions"));
+    return { ...places, hasExtensions, models: [...createModels(await loadModels(home), {}).list()] };
   } catch (error) {
     return { ...places, models: [], problem: messageOf(error) };
   }
@@ -118,7 +120,7 @@ export async function run(invocation: Invocation): Promise<number> {
         record,
       ),
     dueSessions: dueSessionsOf(launch.home),
-    overview: () => overviewOf(launch),
+    overview: () => overviewOf(invocation),
     folder: (path) => folderAt(launch.cwd, path),
     createFolder,
     completeFile,

@@ -16,7 +16,7 @@ const level = computed(() => session.view.thinkingLevel);
 /** Only the session's own process knows the models of its extensions. It is asked when the menu opens. */
 const ofSession = shallowRef<Model[]>([]);
 const models = computed(() => {
-  const all = [...(overview.value?.models ?? []), ...ofSession.value];
+  const all = [...(overview.value?.models ?? []), ...ofSession.value, ...(model.value ? [model.value] : [])];
   return [...new Map(all.map((one) => [modelName(one), one])).values()];
 });
 

@@ -37,10 +37,10 @@ const dialog = computed(() => {
 });
 const subagent = computed(() => subagentIn(shown.view, route.value.subagentId));
 
-// A new session starts at once, to show its model and its protection. A stored one is read without a process.
+// A new session starts at once, to show its protection and its model, which may be an extension's. A stored one is read without a process.
 watch(
-  () => overview.value?.models.length,
-  (models) => models && isBlank.value && session.wake(),
+  () => (overview.value?.problem ? undefined : overview.value?.models.length),
+  (models) => models !== undefined && isBlank.value && session.wake(),
   { immediate: true },
 );
 // Where there is room, a graph comes into view when it first has something in it.
@@ -67,7 +67,7 @@ watch([() => dialog.value?.id, isWide], ([asked, wide]) => asked && !wide && (se
           <p class="muted">
             {{ t("Say what you want. Add a command under “Done when”, and Cairn keeps at it until that passes.") }}
           </p>
-          <NoModel />
+          <NoModel v-if="overview?.problem || (shown.presence === 'awake' && !shown.view.model)" />
           <NoticeLine v-for="alert in shown.view.alerts" :key="alert.seq" :notice="alert" />
         </HeroBlock>
       </div>
