@@ -6,7 +6,8 @@ import { test } from "vitest";
 import { bash, call, failWith, say } from "../support/model.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
-import { ask, button, heldReply, openPage, shows, startWeb, statusIs } from "../web/support.ts";
+import { ask, button, openPage, shows, startWeb, statusIs } from "../web/support.ts";
+import { heldReply } from "../web/wire.ts";
 
 const FOLDER = process.env.PICTURES ?? "node_modules/.cache/pictures";
 const LOOKS = [

@@ -22,7 +22,7 @@ test.each(["fullscreen", "regular"])("a whole task, %s: approval, steering, abor
   const tty = await openCairn(world, ["--permissions", "ask", "--check", "grep -q + sum.js", "Fix the sum"]);
 
   await tty.sees("Make this change?");
-  expect(tty.text()).toMatch(/• read sum.js\n/);
+  expect(tty.text()).toMatch(/• read sum.js\n[^]*It changes sum.js\./);
   expect(tty.text()).toMatch(/2 - {3}return a - b;\n 2 \+ {3}return a \+ b;/);
   expect(world.read("sum.js")).toContain("a - b");
   tty.type(KEY.enter);

@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { say } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import { browse, browsingWorld, redirect, serveSite } from "../support/sites.ts";
-import { ask, button, expectAccessible, heldReply, openSession, shows, startWeb } from "./support.ts";
+import { ask, button, expectAccessible, openSession, shows, startWeb } from "./support.ts";
+import { heldReply } from "./wire.ts";
 
 const PASSWORD = "Tr0ub4dor&密码";
 const FORM = `<title>Bank</title><style>input, button { position: fixed; left: 30%; width: 40%; height: 10%; font-size: 30px }</style><h1>Log in</h1>

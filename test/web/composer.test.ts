@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { call, say } from "../support/model.ts";
 import { until, writeFiles } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
-import { ask, button, expectAccessible, heldReply, openSession, shows, startWeb, statusIs } from "./support.ts";
+import { ask, button, expectAccessible, openSession, shows, startWeb, statusIs } from "./support.ts";
+import { heldReply } from "./wire.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 

@@ -3,17 +3,8 @@ import { expect, test } from "vitest";
 import { bash, call, say } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
-import {
-  ask,
-  button,
-  expectAccessible,
-  heldReply,
-  openPage,
-  openSession,
-  shows,
-  startWeb,
-  statusIs,
-} from "./support.ts";
+import { ask, button, expectAccessible, openPage, openSession, shows, startWeb, statusIs } from "./support.ts";
+import { heldReply } from "./wire.ts";
 
 const APP = `<template>\n  <h1>Old title</h1>\n</template>\n`;
 const retitle = (oldText: string, newText: string) => ({ path: "App.vue", edits: [{ oldText, newText }] });

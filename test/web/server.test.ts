@@ -7,7 +7,8 @@ import { WebSocket } from "ws";
 import { bash, call, say } from "../support/model.ts";
 import { until, writeFiles } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
-import { follow, heldReply, startWeb, type Web } from "./support.ts";
+import { startWeb, type Web } from "./support.ts";
+import { follow, heldReply } from "./wire.ts";
 
 async function statusOf(web: Web, path: string, headers: Record<string, string>) {
   const [response] = await once(request(web.origin + path, { headers }).end(), "response");

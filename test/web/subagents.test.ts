@@ -5,18 +5,8 @@ import { bash, call, say } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import { agents, family, hang, held, requestsOf } from "../support/subagents.ts";
 import { createWorld } from "../support/world.ts";
-import {
-  ask,
-  button,
-  expectAccessible,
-  follow,
-  heldReply,
-  openPage,
-  openSession,
-  shows,
-  startWeb,
-  statusIs,
-} from "./support.ts";
+import { ask, button, expectAccessible, openPage, openSession, shows, startWeb, statusIs } from "./support.ts";
+import { follow, heldReply } from "./wire.ts";
 
 const BRIEFS = [
   { prompt: "Find where prices are rounded, and report each place. <img src=x onerror=alert(1)>", readOnly: true },
@@ -47,7 +37,13 @@ test("three subagents are watched live, one is steered and one stopped, and all 
   await shows(card("a3"), /Running.*Run sleep 60/);
   await expectAccessible(page);
 
+  await card("a3").click();
+  await page.getByRole("textbox", { name: "Steer subagent a3" }).fill("Too late");
+  await page.keyboard.press("Enter");
+  await page.getByText("Next step").waitFor();
   await button(page, "Stop subagent a3").click();
+  await shows(page.getByRole("region", { name: "Conversation" }), /Not delivered\s*Too late/);
+  await page.goBack();
   await shows(card("a3"), /Interrupted.*The user stopped it/);
   await card("a2").click();
   await shows(page.locator(".brief .verbatim"), BRIEFS[1]!.prompt);

@@ -4,18 +4,8 @@ import { expect, test } from "vitest";
 import { bash, call, failWith, say } from "../support/model.ts";
 import { until } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";
-import {
-  ask,
-  button,
-  expectAccessible,
-  follow,
-  heldReply,
-  openPage,
-  openSession,
-  shows,
-  startWeb,
-  statusIs,
-} from "./support.ts";
+import { ask, button, expectAccessible, openPage, openSession, shows, startWeb, statusIs } from "./support.ts";
+import { follow, heldReply } from "./wire.ts";
 
 const FULL = { settings: { permissions: { level: "full" } } };
 
@@ -185,4 +175,16 @@ test("a run that changed nothing doesn't show an earlier run's changes as its ow
   await ask(page, "List");
   await page.locator(".outcome").nth(1).waitFor();
   expect(await page.locator(".changed").count()).toBe(0);
+});
+
+test("on a narrow screen, the pane gives way to a question, which names a Chinese file as it is", async () => {
+  const reply = heldReply();
+  const world = await createWorld([reply.script]);
+  const web = await startWeb(world, ["--permissions", "ask"]);
+  const page = await openSession(world, web, { viewport: { width: 390, height: 800 } });
+  await ask(page, "Write");
+  await button(page, "Tasks and changes").click();
+  await reply.end(["write", { path: "说明.md", content: "a" }]);
+  await shows(page.getByRole("alertdialog"), /说明\.md.*It changes 说明\.md\./s);
+  await page.locator(".pane").waitFor({ state: "detached" });
 });
