@@ -34,5 +34,7 @@ test.each([
   ["## Done\n\n- **add** works\n- more", "add works"],
   ["`npm test` failed:\n> test", "npm test failed"],
   ["# Only a heading", "# Only a heading"],
+  ["1 task is open. Do this one now.", "1 task is open"],
+  ["`grep -r x . && make` failed", "grep -r x . && make failed"],
   ["", ""],
 ])("the gist of %j", (text, gist) => expect(gistOf(text)).toBe(gist));

@@ -40,7 +40,7 @@ function lineRange({ offset, limit }: Arguments): string {
   return first > 1 ? `:${first}-` : "";
 }
 
-/** The first line of a note or a summary that says something, without its Markdown. */
+/** The first sentence of a note or a summary that says something, without its Markdown. */
 export function gistOf(text: string): string {
   const lines = text
     .trim()
@@ -50,7 +50,7 @@ export function gistOf(text: string): string {
   return line
     .trim()
     .slice(0, MAX_SUBJECT)
-    .replace(/^[-*] |`|\*\*|:$/g, "");
+    .replace(/^[-*] |`|\*\*|:$|\. [A-Z].*/g, "");
 }
 
 export function describeNote({ source, text }: ItemOf<"note">): { title: NoteTitle; text: string } {

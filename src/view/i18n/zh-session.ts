@@ -89,6 +89,9 @@ export const ZH_SESSION: Record<string, string> = {
   "{command} failed with exit code {n}": "{command} 失败，退出码 {n}",
   "{command} failed with exit code {n}, and three pushes brought no progress.":
     "{command} 失败，退出码 {n}；退回三次仍无进展。",
+  "{tally}, and three pushes brought no progress.": "{tally}；退回三次仍无进展。",
+  "1 task is open": "还有 1 项任务未完成",
+  "{n} tasks are open": "还有 {n} 项任务未完成",
   "Your check {command} was not run.": "你的检查 {command} 没有运行。",
   "Your check {command} is stale.": "你的检查 {command} 已过期。",
   "Your check {command} did not finish.": "你的检查 {command} 没有运行完。",
