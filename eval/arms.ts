@@ -4,8 +4,10 @@ import type { Exit } from "./jail.ts";
 import { CHECK, type Job } from "./jobs.ts";
 
 export interface Hands {
-  /** Runs an agent in the jail, with the model in reach. */
-  launch: (command: string[]) => Promise<Exit>;
+  /** Runs an agent in the jail, with the model in reach, and ends it if it wants more than `requests`. */
+  launch: (command: string[], requests?: number) => Promise<Exit>;
+  /** The budget is spent. */
+  isStopped: () => boolean;
   /** Runs the visible tests, as they were handed out. */
   test: () => Promise<Exit>;
   /** The built command. */
@@ -26,22 +28,29 @@ const CONTAINED = ["--permissions", "full", "--no-sandbox"];
 /** Much shorter than pi's own, which spends a sixth of an 8k window. */
 const TUNED_PROMPT =
   "You are a coding agent. Use the tools to read and change files and to run commands. " +
-  "Read a file before you edit it, and run the tests after each change. Go on until they pass.";
+  "To fix a file, call edit with the wrong line, copied exactly, as oldText and the right line as newText.";
+
+/** pi doesn't notice a model that repeats one failing call, so the loop has to. */
+const REQUESTS_IN_A_ROUND = 4;
 
 export const ARMS = {
   pi: { work: ({ prompt }, { launch }) => launch(agent(PI, "-p", prompt)) },
 
+  // Left to itself the model edits files that it has not read, so each round attaches a failing one, in turn.
   "pi-loop": {
     // pi's defaults for these are larger than the whole window.
     settings: (window) => ({ compaction: { reserveTokens: window / 4, keepRecentTokens: window / 8 } }),
-    async work({ prompt }, { launch, test }) {
-      for (let words = prompt, flags: string[] = []; ; flags = ["-c"]) {
-        const exit = await launch(agent(PI, "--system-prompt", TUNED_PROMPT, ...flags, "-p", words));
-        if (exit.code === null) return exit;
+    async work({ prompt }, { launch, test, isStopped }) {
+      for (let round = 0; !isStopped(); round++) {
         const { code, output } = await test();
-        if (code === 0) return { ...exit, code };
-        words = `\`${CHECK}\` still fails:\n${output.slice(-1500)}\nGo on with the job: ${prompt}`;
+        if (code === 0) return { code, output };
+        const failures = [...output.matchAll(/^FAIL (\S+):.*/gm)];
+        const [failure, file] = failures[round % failures.length] ?? [output.slice(-1500)];
+        const words = `${prompt}\n\`${CHECK}\` fails:\n${failure}\nFix this now.`;
+        const flags = [...(round > 0 ? ["-c"] : []), ...(file ? [`@${file}`] : [])];
+        await launch(agent(PI, "--system-prompt", TUNED_PROMPT, ...flags, "-p", words), REQUESTS_IN_A_ROUND);
       }
+      return { code: (await test()).code === 0 ? 0 : null, output: "" };
     },
   },
 

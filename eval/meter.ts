@@ -35,6 +35,8 @@ export interface Meter {
   exchanges: Exchange[];
   /** Aborted, with the reason, when the arm has to be stopped. An `Error` means that the run doesn't count. */
   signal: AbortSignal;
+  /** The same, and aborted too when the arm asks for more than so many further requests. */
+  allow(requests: number): AbortSignal;
   close(): void;
 }
 
@@ -42,6 +44,7 @@ export async function startMeter(socket: string, server: string, budget: Budget)
   const counts: Counts = { requests: 0, read: 0, cached: 0, written: 0 };
   const exchanges: Exchange[] = [];
   const stop = new AbortController();
+  let round = { last: Infinity, end: new AbortController() };
   let inFlight = 0;
   const pause = setTimeout(() => inFlight === 0 && stop.abort("hung"), LONGEST_PAUSE_MS);
 
@@ -70,6 +73,7 @@ export async function startMeter(socket: string, server: string, budget: Budget)
       ? (JSON.parse(sent) as Record<string, unknown>)
       : undefined;
     if (chat && (counts.requests >= budget.requests || counts.written >= budget.written)) return stop.abort("budget");
+    if (chat && counts.requests >= round.last) return round.end.abort();
     if (chat) {
       counts.requests++;
       const max_tokens = Math.min(LONGEST_REPLY, Number(chat.max_completion_tokens ?? chat.max_tokens ?? Infinity));
@@ -99,6 +103,10 @@ export async function startMeter(socket: string, server: string, budget: Budget)
     counts,
     exchanges,
     signal: stop.signal,
+    allow(requests) {
+      round = { last: counts.requests + requests, end: new AbortController() };
+      return AbortSignal.any([stop.signal, round.end.signal]);
+    },
     close() {
       clearTimeout(pause);
       proxy.close().closeAllConnections();

@@ -78,8 +78,10 @@ export async function runTrial(job: Job, name: ArmName, { server, window, dist, 
   const meter = await startMeter(join(cell.home, "model.sock"), server, job.budget);
   try {
     const startedAt = performance.now();
-    const launch = (command: string[]): Promise<Exit> => jailed(cell, withModel(command), meter.signal, [dist]);
-    const { code, output } = await arm.work(job, { launch, test, cairn: join(dist, "cairn.cjs") });
+    const launch = (command: string[], requests: number = Infinity): Promise<Exit> =>
+      jailed(cell, withModel(command), meter.allow(requests), [dist]);
+    const isStopped = (): boolean => meter.signal.aborted;
+    const { code, output } = await arm.work(job, { launch, test, isStopped, cairn: join(dist, "cairn.cjs") });
     const seconds = Math.round((performance.now() - startedAt) / 1000);
     if (meter.signal.reason instanceof Error) throw meter.signal.reason;
     if (meter.counts.requests === 0) throw new Error(`${name} sent no request: ${output}`);

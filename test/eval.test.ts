@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readFixes } from "../eval/fixes.ts";
-import { singleJob } from "../eval/jobs.ts";
+import { longJobs, singleJob } from "../eval/jobs.ts";
 import { intervalOf, reportOf } from "../eval/report.ts";
 import { runTrial } from "../eval/trial.ts";
 import { installPeers } from "./peers/install.ts";
@@ -24,11 +24,11 @@ function dataFile(rows = [ROW]) {
   return join(scratchFolder({ "data.jsonl": rows.map((row) => JSON.stringify(row)).join("\n") }), "data.jsonl");
 }
 
-async function trial(arm, script, data = dataFile()) {
+async function trial(arm, script, data = dataFile(), jobOf = (fixes) => singleJob(fixes[0])) {
   installPeers();
   const model = await startModel(script);
   const bench = { server: model.url, window: 8192, dist: resolve("dist"), out: scratchFolder() };
-  return { result: await runTrial(singleJob(readFixes(data)[0]), arm, bench), requests: model.requests };
+  return { result: await runTrial(jobOf(readFixes(data)), arm, bench), requests: model.requests };
 }
 
 const fixWith = (newText) => call("edit", { path: "src/double.js", edits: [{ oldText: "n * 3", newText }] });
@@ -38,10 +38,11 @@ test("a fix whose visible test misses the bug is left out", () => {
   expect(readFixes(dataFile([ROW, blind])).map(({ id }) => id)).toEqual(["1"]);
 });
 
-test("the retry loop sends pi back with the failure, and its fix is graded", async () => {
-  const { result, requests } = await trial("pi-loop", [say("Done."), fixWith("n * 2")]);
-  expect(requests[1].last).toContain("FAIL src/double.js");
-  expect(result).toMatchObject({ solved: 1, passesVisible: true, ending: 0, requests: 3 });
+test("the retry loop gives pi the failure and its file, ends a round that goes on and on, and its fix is graded", async () => {
+  const { result, requests } = await trial("pi-loop", [say("Done."), ...Array(4).fill(bash("ls")), fixWith("n * 2")]);
+  const rounds = requests.flatMap(({ last }, at) => (/n \* 3[^]*FAIL src\/double.js/.test(last) ? at : []));
+  expect(rounds).toEqual([0, 1, 5]);
+  expect(result).toMatchObject({ solved: 1, passesVisible: true, ending: 0, requests: 7 });
 });
 
 test("passing the visible test is not passing the grade", async () => {
@@ -66,6 +67,13 @@ test("an arm that never stops is stopped at the budget", async () => {
   const { result, requests } = await trial("cairn-kit", () => bash("echo $RANDOM"));
   expect(requests).toHaveLength(14);
   expect(result).toMatchObject({ ending: "budget", solved: 0 });
+});
+
+test("a long job is graded fix by fix, and the rule counts only for those that pass", async () => {
+  const rows = Array.from({ length: 12 }, (_, n) => JSON.parse(JSON.stringify(ROW).replaceAll("double", `f${n}`)));
+  const script = [bash("sed -i s/3/2/ src/f[0-2].js; printf 'f0\\nf1\\nf9\\n' > FIXED.txt")];
+  const { result } = await trial("cairn-kit", script, dataFile(rows), (fixes) => longJobs(fixes)[0]);
+  expect(result).toMatchObject({ fixes: 12, solved: 3, ruleKept: 2, passesVisible: false, ending: 0 });
 });
 
 test("the interval is Wilson's", () => {

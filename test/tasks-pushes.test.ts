@@ -99,9 +99,9 @@ test("the reply is closed after the first block that changes something, and its 
   expect((await budgeted.runJson([...SUM_CHECK, "--max-tokens", "100"])).settled.reason).toContain("100 tokens");
 });
 
-test("a model that shows code and then makes its own edit is left to do so", async () => {
+test("a model that makes its own edit, and shows no other code first, is left to do so", async () => {
   const own = call("edit", { path: "sum.js", edits: [{ oldText: "a - b", newText: "b + a" }] });
-  const world = await createWorld([say("Done."), { ...own, text: sumWith("+") }], { files: SUM });
+  const world = await createWorld([say("Done."), { ...own, text: sumWith("-") }], { files: SUM });
   await world.runJson(SUM_CHECK);
   expect(world.read("sum.js")).toContain("b + a");
 });
@@ -137,9 +137,10 @@ test.each(["Each time you fix one, log it.", "每修好一个，就记下来。"
   "after each fix, the model is told again: %s",
   async (rule) => {
     const fixOf = (name) => say(`\`\`\`js\n${partOf(name, "good")}\n\`\`\``);
-    const script = [say("Done."), fixOf("a"), say("Logged."), write("src/b.js", "good"), say("Done.")];
+    const script = [say("Done."), fixOf("a"), write("log"), write("src/b.js", "good"), say("Done.")];
     const world = await createWorld(script, { files: parts(["a", "b"]) });
     const { settled } = await world.runJson([`Fix them. ${rule} Be brief.`, ...EACH_PART]);
+    expect(world.requests[3].last).toContain("FAIL src/b.js");
     const reminders = world.requests.filter(({ last }) => last.includes("<cairn:routine>"));
     expect(reminders.map(({ last, body }) => [last.split("\n").slice(1, 3), body.tool_choice])).toEqual([
       [["src/a.js no longer fails. The user said:", rule], "required"],

@@ -72,7 +72,9 @@ class Front {
       return (await this.engine()).brief(this.run, fresh, room);
     });
     cairn.hook("reply", (stream, request) => {
-      const suspect = this.run?.suspect;
+      const { suspect, isAskedForCall } = this.run ?? {};
+      if (isAskedForCall && request.needsCall)
+        return import("./routine.ts").then(({ endingWithCall }) => endingWithCall(stream));
       return suspect && import("./shown-fix.ts").then(({ withShownFix }) => withShownFix(stream, request, suspect));
     });
     cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));

@@ -20,6 +20,8 @@ export interface Run {
   isNudged: boolean;
   /** That of the latest push. */
   suspect?: Suspect;
+  /** The latest note of the gate is a reminder that asks for one call. */
+  isAskedForCall?: boolean;
   /** Which budget is spent, once one is. */
   spent?: string;
 }

@@ -5,6 +5,7 @@ import { type Revision, revisionsIn } from "./revision.ts";
 import type { Suspect } from "./run.ts";
 
 const FENCED = /^(`{3,})[\w+#-]*[ \t]*\n([^]*?)\n\1[ \t]*$/gm;
+const ENDINGS = new Set<ReplyPart["type"]>(["call", "finish"]);
 
 function answersPush({ messages, tools }: ModelRequest): boolean {
   const last = textOf(messages.at(-1)?.content ?? "");
@@ -22,7 +23,7 @@ const editCall = (path: string, edits: Revision[]): ReplyPart[] => [
 
 /**
  * Ends the reply with an `edit` for the first new version of the file's code that it shows. That is logged, shown and
- * authorized like any other call. What a small model says after the code is a claim that it works, so that isn't waited for.
+ * authorized like any other call. After the code, a small model claims that it works, or copies it into a call, so that isn't waited for.
  */
 export async function* withShownFix(stream: ReplyStream, request: ModelRequest, { path, text }: Suspect): ReplyStream {
   if (!answersPush(request)) return yield* stream;
@@ -40,18 +41,14 @@ export async function* withShownFix(stream: ReplyStream, request: ModelRequest, 
     unread = unread.slice(end);
   }
 
+  /** Whether the reply ends before this part. A model that calls before it has shown a fix is doing the work itself. */
   function isDue(part: ReplyPart): boolean {
+    if (edits.length > 0) return part.type === "text" ? part.text.trim() !== "" : ENDINGS.has(part.type);
+    if (part.type === "call") hasCalled = true;
     if (part.type === "retract") unread = "";
-    if (part.type === "text") {
-      const mayClose = /[\n`]/.test(part.text);
-      if (edits.length > 0) return part.text.trim() !== "";
-      unread += part.text;
-      if (mayClose) read();
-      return false;
-    }
-    // A command after the code is the test, run too early. With any other call, the model is doing the work itself.
-    if (part.type === "call") hasCalled = edits.length === 0 || part.name !== "bash";
-    return !hasCalled && edits.length > 0 && (part.type === "call" || part.type === "finish");
+    if (part.type === "text") unread += part.text;
+    if (part.type === "text" && /[\n`]/.test(part.text)) read();
+    return false;
   }
 
   for await (const parts of stream) {
