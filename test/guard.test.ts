@@ -218,6 +218,16 @@ test("a new level takes effect on the open question, and outlives the session", 
   expect((await results(world, ["--session", sessionFile])).outcomes).toEqual(["denied"]);
 });
 
+test("the level that the user chose last holds through reloads and new sessions", async () => {
+  const rpc = (await createWorld()).startRpc(["--permissions", "full"]);
+  await rpc.send({ type: "reload" });
+  await rpc.send({ type: "set_permissions", level: "ask" });
+  for (const type of ["reload", "new_session", "reload"]) {
+    await rpc.send({ type });
+    expect((await rpc.send({ type: "get_permissions" })).data.level).toBe("ask");
+  }
+});
+
 test.each(["ask", "auto", "full"])(
   "G1 at %s: deny wins in every part, and a chain of allowed parts asks nothing",
   async (level) => {

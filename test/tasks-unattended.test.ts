@@ -124,6 +124,13 @@ describe("resume", () => {
       false,
     ]);
     expect((await rpc.send({ type: "resume" })).error).toContain("nothing to resume");
+
+    for (const [index, type] of ["reload", "new_session"].entries()) {
+      await rpc.send({ type });
+      await rpc.send({ type: "prompt", message: "More" });
+      await rpc.next("agent_settled", index + 2);
+      expect(toolNames(world.requests.at(-1)!).includes("edit")).toBe(type === "new_session");
+    }
   });
 });
 

@@ -8,7 +8,7 @@ import { literalSecret } from "../config/secrets.ts";
 import { type Backend, runAcp } from "../hosts/acp/acp.ts";
 import type { McpServerConfig } from "../protocol/mcp.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
-import type { Launch } from "./options.ts";
+import { approvalIn, type Launch } from "./options.ts";
 import { stopOnSignals } from "./serve.ts";
 import { sessionDirOf } from "./sessions.ts";
 import { claimStdout } from "./stray-output.ts";
@@ -33,8 +33,7 @@ function backendOf(base: Launch): Backend {
   function launchIn(cwd: string): Launch {
     if (!isAbsolute(cwd)) throw new UsageError(`The project's folder must be an absolute path, not "${cwd}".`);
     const launch = launchOf({ ...base, cwd, askTrust: true }, { mode: "acp", interactive: true });
-    // --approve speaks for the folder that it was given in.
-    return launch.approve && launch.cwd !== base.cwd ? { ...launch, approve: undefined } : launch;
+    return { ...launch, approve: approvalIn(launch.cwd, base) };
   }
 
   /** Kept, because a store remembers what it has skimmed. */

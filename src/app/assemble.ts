@@ -5,12 +5,13 @@ import type { Files } from "../api/files.ts";
 import { lazy } from "../api/lazy.ts";
 import type { Sandbox } from "../api/sandbox.ts";
 import { createKeys } from "../config/keys.ts";
-import { loadSettings, type ProjectConfig } from "../config/settings.ts";
+import { loadSettings, type ProjectConfig, trustedFolderOf } from "../config/settings.ts";
 import { Agent } from "../core/agent.ts";
 import type { Bus } from "../core/bus.ts";
 import type { Dialogs } from "../core/dialogs.ts";
 import { installExtensions } from "../core/extension-host.ts";
 import { createModels } from "../models/catalog.ts";
+import type { Level } from "../protocol/permissions.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { createFiles } from "../system/files.ts";
 import { projectJournal } from "../system/journal.ts";
@@ -21,7 +22,7 @@ import { createShell } from "../system/shell/shell.ts";
 import { type Additions, additionsFor } from "./additions.ts";
 import { extensionsFor } from "./extensions.ts";
 import { modelsFor } from "./model-choice.ts";
-import type { Launch } from "./options.ts";
+import { approvalIn, type Launch } from "./options.ts";
 import type { OpenedLog } from "./sessions.ts";
 import { selectTools } from "./tool-selection.ts";
 
@@ -31,6 +32,8 @@ export interface Assembled {
   additions: Additions;
   /** The project's config folder, if the user could be asked to trust it. */
   undecided?: ProjectConfig;
+  /** The level that the user has switched to in this session. */
+  chosenLevel(): Level | undefined;
   setUp(dialogs: Dialogs): Promise<void>;
 }
 
@@ -81,28 +84,27 @@ export function createEnvironment(
  * At a reload, `before` is what it replaces, whose shell and sandbox go on.
  */
 export async function assemble(
-  launch: Launch,
+  given: Launch,
   { log, warning }: OpenedLog,
   bus: Bus,
   before?: Assembled,
 ): Promise<Assembled> {
-  const { home, apiKey: key } = launch;
-  const cwd = existsSync(log.header.cwd) ? realpathSync(log.header.cwd) : launch.cwd;
-  // --approve speaks for the folder that it was given in, and not for that of a session from elsewhere.
-  const approve = launch.approve && cwd !== launch.cwd ? undefined : launch.approve;
-  const loaded = await loadSettings(home, cwd, approve);
+  const { home, apiKey: key } = given;
+  const cwd = existsSync(log.header.cwd) ? realpathSync(log.header.cwd) : given.cwd;
+  const launch = { ...given, approve: approvalIn(cwd, given) };
+  const loaded = await loadSettings(home, cwd, launch.approve);
   const { settings, project } = loaded;
   const additions = await additionsFor(launch, loaded, before?.additions);
   const { configured, choice } = await modelsFor(launch, settings, log.branch, additions.extensions);
-  const provider = (launch.apiKeyProvider ??= "provider" in choice.model ? choice.model.provider : undefined);
+  const provider = (given.apiKeyProvider ??= "provider" in choice.model ? choice.model.provider : undefined);
   const apiKey = key !== undefined && provider ? { provider, key } : undefined;
   const models = createModels(configured, { apiKey, proxy: settings.httpProxy });
   const env = before
     ? { ...before.agent.kernel.env, keys: createKeys(home, key) }
     : createEnvironment(cwd, launch, log, settings);
-  const extensions = additions.applyTo(
-    await extensionsFor(launch, project?.standing === "trusted" ? project.folder : undefined),
-  );
+  let chosenLevel: Level | undefined;
+  const builtIn = await extensionsFor(launch, trustedFolderOf(project), (level) => (chosenLevel = level));
+  const extensions = additions.applyTo(builtIn);
   const agent = new Agent({
     log,
     bus,
@@ -130,6 +132,7 @@ export async function assemble(
     agent,
     additions,
     undecided,
+    chosenLevel: () => chosenLevel,
     async setUp(dialogs) {
       for (const text of [warning, choice.warning, untrusted, refused, ...additions.warnings])
         if (text)

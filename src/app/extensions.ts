@@ -11,11 +11,14 @@ import { type HostCommand, notify } from "../features/notify/index.ts";
 import { subagents } from "../features/subagents/index.ts";
 import { tasks } from "../features/tasks/index.ts";
 import { undo } from "../features/undo/index.ts";
+import type { Level } from "../protocol/permissions.ts";
 import { bashTool } from "../tools/bash.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import { configuredServers } from "./mcp/extension.ts";
 import type { Launch } from "./options.ts";
 import { termsOf } from "./tasks/terms.ts";
+
+type OnLevel = (level: Level) => void;
 
 const onHost: HostCommand = async (...args) => (await import("../system/host-command.ts")).runOnHost(...args);
 const loadDriver: LoadDriver = async (cairn) => (await import("./browser.ts")).loadDriver(cairn);
@@ -31,9 +34,9 @@ const reload: Extension = {
 };
 
 /** The guard comes first, so that a denied call reaches no other hook: it takes no checkpoint, for one. */
-async function kit(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
+async function kit(launch: Launch, trustedFolder: string | undefined, onLevel: OnLevel): Promise<Extension[]> {
   return [
-    guard({ level: launch.permissions, protect: launch.protect, onLevel: (level) => (launch.permissions = level) }),
+    guard({ level: launch.permissions, protect: launch.protect, onLevel }),
     await instructions({ ...launch, trustedFolder }),
     skills,
     templates,
@@ -44,12 +47,16 @@ async function kit(launch: Launch, trustedFolder: string | undefined): Promise<E
 }
 
 /** The built-in extensions of a session, in the order in which they are set up. */
-export async function extensionsFor(launch: Launch, trustedFolder: string | undefined): Promise<Extension[]> {
+export async function extensionsFor(
+  launch: Launch,
+  trustedFolder: string | undefined,
+  onLevel: OnLevel,
+): Promise<Extension[]> {
   const terms = termsOf(launch);
   // Before forgiveness, which would refuse the calls that `mcp` knows how to mend.
   const reach = launch.mcp === false ? [] : [mcp, browser(loadDriver), configuredServers(launch, trustedFolder)];
   const features = launch.kit
     ? []
     : [...reach, forgiveness, subagents, tasks(terms), compaction, jobs, notify(onHost), undo];
-  return [...(await kit(launch, trustedFolder)), ...features];
+  return [...(await kit(launch, trustedFolder, onLevel)), ...features];
 }

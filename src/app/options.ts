@@ -82,3 +82,8 @@ export interface Launch extends Options {
   /** Whether anybody answers dialogs. */
   interactive: boolean;
 }
+
+/** `--approve` speaks only for the folder that it was given in. A refusal holds everywhere. */
+export function approvalIn(cwd: string, launch: Launch): boolean | undefined {
+  return launch.approve && cwd !== launch.cwd ? undefined : launch.approve;
+}

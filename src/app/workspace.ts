@@ -46,6 +46,8 @@ export class Workspace implements Connection {
   /** Resolves when the commands sent so far have had their turn. */
   nextTurn: Promise<unknown> = Promise.resolve();
   private current: Assembled;
+  /** What the current session was opened with. That of a resumed run has the run's rights. */
+  private sessionLaunch: Launch;
   private loadedAt = Date.now();
   private isReloading = false;
   private isClosed = false;
@@ -65,7 +67,7 @@ export class Workspace implements Connection {
   }
 
   private constructor(launch: Launch, sessions: Sessions, bus: Bus, opened: OpenedLog, first: Assembled) {
-    this.launch = launch;
+    this.launch = this.sessionLaunch = launch;
     this.sessions = sessions;
     this.bus = bus;
     this.dialogs = new Dialogs(bus, launch.interactive);
@@ -105,7 +107,10 @@ export class Workspace implements Connection {
   }
 
   /** Makes another session the current one. If that can't be opened, nothing changes. */
-  async switchTo(opened: OpenedLog, launch: Launch = this.launch, cause: Passage["cause"] = "resume"): Promise<void> {
+  async switchTo(opened: OpenedLog, given: Launch, cause: Passage["cause"] = "resume"): Promise<void> {
+    const chosenLevel = this.current.chosenLevel();
+    if (chosenLevel) this.launch.permissions = chosenLevel;
+    const launch = { ...given, permissions: chosenLevel ?? given.permissions };
     const before = cause === "reload" ? this.current : undefined;
     const assembled = this.ready
       .catch(() => {})
@@ -123,6 +128,7 @@ export class Workspace implements Connection {
       next.agent.arrival = { cause, file: kernel.log.file };
       await this.agent.close({ cause, file: opened.log.file });
       if (before) next.agent.kernel.takeOverFrom(kernel);
+      this.sessionLaunch = launch;
       this.adopt(next);
       return next;
     });
@@ -135,8 +141,8 @@ export class Workspace implements Connection {
   async reload(): Promise<void> {
     if (!this.agent.isIdle) throw new UsageError("Cairn is working. Stop it, or wait until it settles, to reload.");
     const { log, modelIfAny: model, thinkingLevel } = this.agent.kernel;
-    const launch = model ? { ...this.launch, model: modelName(model), thinkingLevel } : this.launch;
-    await this.switchTo({ log }, launch, "reload");
+    const inUse = model && { model: modelName(model), thinkingLevel };
+    await this.switchTo({ log }, { ...this.sessionLaunch, ...inUse }, "reload");
   }
 
   async close(): Promise<void> {

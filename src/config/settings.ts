@@ -126,3 +126,7 @@ export async function loadSettings(home: string, cwd: string, approve: boolean |
     project: { folder, standing, scope, vet: decision?.vet, waiting: standing === "trusted" ? [] : waiting, refused },
   };
 }
+
+export function trustedFolderOf(project: ProjectConfig | undefined): string | undefined {
+  return project?.standing === "trusted" ? project.folder : undefined;
+}

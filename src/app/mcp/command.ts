@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import type { McpHost, McpLink, McpServer } from "../../api/mcp.ts";
 import { createKeys } from "../../config/keys.ts";
 import { MCP_FILE } from "../../config/mcp-file.ts";
-import { loadSettings, projectConfigFolder } from "../../config/settings.ts";
+import { loadSettings, projectConfigFolder, trustedFolderOf } from "../../config/settings.ts";
 import { SIGN_IN_SECONDS, statusOf, statusText } from "../../features/mcp/status.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import { terminalText } from "../../view/terminal-text.ts";
@@ -25,7 +25,7 @@ async function openHost(launch: Launch): Promise<McpHost> {
   const { settings, project } = await loadSettings(launch.home, launch.cwd, launch.approve);
   if (project?.waiting.includes(MCP_FILE))
     await say(`${join(project.folder, MCP_FILE)} is not used until you run cairn trust.`, process.stderr);
-  return hostFor(launch, project?.standing === "trusted" ? project.folder : undefined, settings.httpProxy);
+  return hostFor(launch, trustedFolderOf(project), settings.httpProxy);
 }
 
 async function withLink<Result>(

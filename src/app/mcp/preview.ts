@@ -1,4 +1,4 @@
-import type { ProjectConfig } from "../../config/settings.ts";
+import { type ProjectConfig, trustedFolderOf } from "../../config/settings.ts";
 import { createKeys } from "../../config/keys.ts";
 import { panelOf } from "../../features/mcp/panel.ts";
 import { statusOf } from "../../features/mcp/status.ts";
@@ -12,11 +12,7 @@ export async function previewPanel(
   project: ProjectConfig | undefined,
 ): Promise<{ key: string; panel: Panel }[]> {
   if (launch.mcp === false) return [];
-  const { servers, faults } = await hostFor(
-    launch,
-    project?.standing === "trusted" ? project.folder : undefined,
-    undefined,
-  ).read();
+  const { servers, faults } = await hostFor(launch, trustedFolderOf(project), undefined).read();
   const statuses = servers.map((server) => statusOf(server, { kind: "idle" }));
   return [{ key: "mcp", panel: panelOf(createKeys(launch.home, undefined).hide(statuses), faults) }];
 }

@@ -16,6 +16,7 @@ import type { Level } from "../../protocol/permissions.ts";
 import { attachmentOf } from "../attachment.ts";
 import { completeFile } from "../complete-file.ts";
 import type { Flags } from "../flags.ts";
+import { approvalIn } from "../options.ts";
 import { print } from "../print.ts";
 import { stopOnSignals } from "../serve.ts";
 import { setupRoutes } from "../setup/routes.ts";
@@ -50,8 +51,7 @@ function childArguments(
     ...flags,
     permissions: level ?? flags.permissions,
     extension: flags.extension?.map((path) => (existsSync(path) ? resolve(path) : path)),
-    // Trust is given to one project, not to each that the page may open.
-    approve: cwd === launch.cwd ? flags.approve : undefined,
+    approve: approvalIn(cwd, launch) || undefined,
   };
   const inherited = Object.entries(given)
     .filter(([name]) => !NOT_INHERITED.has(name) && !(file && FOR_NEW_SESSIONS.has(name)))
@@ -114,7 +114,7 @@ export async function run(invocation: Invocation): Promise<number> {
         {
           ...launch,
           ...(record.file && { model: undefined, thinkingLevel: undefined }),
-          approve: record.cwd === launch.cwd ? launch.approve : undefined,
+          approve: approvalIn(record.cwd, launch),
           permissions: levels.get(record.id) ?? launch.permissions,
         },
         record,
