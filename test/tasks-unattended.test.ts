@@ -43,7 +43,7 @@ describe("resume", () => {
     await killWhen(world, ["-p", "Go", "--protect", "test/**"], () => world.requests.length);
     const { code, stderr } = await world.run(["resume"]);
     expect([code, world.read("test/a.js")]).toEqual([3, "kept"]);
-    expect(stderr).toContain('Resuming with {"protect":["test/**"]}');
+    expect(stderr).toContain("Resuming with --protect 'test/**'\n");
   });
 
   test("brings back --permissions ask, under which nobody can approve a change", async () => {
@@ -51,7 +51,7 @@ describe("resume", () => {
     await killWhen(world, ["-p", "Go", "--permissions", "ask", "--no-sandbox"], () => world.requests.length);
     const { stderr } = await world.run(["resume"]);
     expect([world.requests[2]!.last.startsWith("Denied"), existsSync(join(world.cwd, "a.txt"))]).toEqual([true, false]);
-    expect(stderr).toContain('"sandbox":false');
+    expect(stderr).toContain("Resuming with --permissions ask --no-sandbox");
   });
 
   test("reports a test file that was changed by the command under which the run was killed", async () => {
@@ -110,7 +110,7 @@ describe("resume", () => {
       readFileSync(file, "utf8").replace('"options":{', '"checks":["true"],"options":{"sandbox":false,'),
     );
     const { code, stderr } = await world.run(["resume", "--session-dir", "s"]);
-    expect([code, stderr]).toEqual([0, 'Resuming with {"excludeTools":["edit"]}\n']);
+    expect([code, stderr]).toEqual([0, "Resuming with --exclude-tools edit\n"]);
   });
 
   test("over RPC, it opens the session again with the rights that the run had", async () => {

@@ -5,7 +5,8 @@ import { alarm } from "../../features/tasks/wait.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import { projectJournal } from "../../system/journal.ts";
 import { terminalLine } from "../../view/terminal-text.ts";
-import type { Launch } from "../options.ts";
+import { commandLine } from "../command-line.ts";
+import type { Launch, Options } from "../options.ts";
 import { print } from "../print.ts";
 import { withOptions } from "../commands/resume.ts";
 import { serve } from "../serve.ts";
@@ -13,6 +14,18 @@ import { peekAt, sessionDirOf, Sessions } from "../sessions.ts";
 import type { Invocation } from "../subcommands.ts";
 
 type Found = Resumption & { file?: string; sessionId?: string };
+
+/** The flags that would give these rights. */
+function asFlags({ permissions, sandbox, protect = [], tools, excludeTools, builtInTools }: Options): string {
+  return commandLine([
+    ...(permissions ? ["--permissions", permissions] : []),
+    ...(sandbox === false ? ["--no-sandbox"] : []),
+    ...protect.flatMap((glob) => ["--protect", glob]),
+    ...(tools ? (tools.length > 0 ? ["--tools", tools.join()] : ["--no-tools"]) : []),
+    ...(excludeTools ? ["--exclude-tools", excludeTools.join()] : []),
+    ...(builtInTools === false ? ["--no-builtin-tools"] : []),
+  ]);
+}
 
 /** The session that was named, or else the latest if it is unfinished, or else the one with the project's open tasks. */
 async function find(launch: Launch, state: State): Promise<Found | undefined> {
@@ -40,7 +53,7 @@ export async function run({ words, launch }: Invocation): Promise<number> {
   if (!found) throw new UsageError("There is nothing to resume: no run was cut short, and no task is open.");
 
   const { options } = found.terms;
-  if (options) await print(`Resuming with ${terminalLine(JSON.stringify(options))}\n`, process.stderr);
+  if (options) await print(`Resuming with ${terminalLine(asFlags(options))}\n`, process.stderr);
   const timer = state.timers.get(found.sessionId ?? found.goal?.sessionId ?? "");
   if (timer && timer.due > Date.now()) {
     await print(`Waiting until ${new Date(timer.due).toLocaleString()}. ${terminalLine(timer.text)}\n`, process.stderr);

@@ -10,6 +10,7 @@ import { runTerminal } from "../../hosts/terminal/terminal.ts";
 import type { CommandOf } from "../../protocol/commands.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { Type } from "../../protocol/type.ts";
+import { commandLine } from "../command-line.ts";
 import { type Flags, oneOf } from "../flags.ts";
 import { localLanguage } from "../language.ts";
 import type { Workspace } from "../workspace.ts";
@@ -36,11 +37,6 @@ async function readKeys(file: string): Promise<Pick<Preferences, "keys" | "probl
   return { keys, problems };
 }
 
-function quoted(word: string): string {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 function resumeCommand({ agent }: Workspace, flags: Flags): string | undefined {
   const { file, header } = agent.kernel.log;
   if (!file || !existsSync(file)) return undefined;
@@ -48,7 +44,7 @@ function resumeCommand({ agent }: Workspace, flags: Flags): string | undefined {
     flags[name] ? [`--${name}`, flags[name]] : [],
   );
   const isListed = file.endsWith(`_${header.id}.jsonl`) && !/[\\/]|\.jsonl$/.test(flags.session ?? "");
-  return ["cairn", ...folders, "--session", isListed ? header.id : file].map(quoted).join(" ");
+  return commandLine(["cairn", ...folders, "--session", isListed ? header.id : file]);
 }
 
 export async function serveTerminal(
