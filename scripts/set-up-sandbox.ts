@@ -23,13 +23,13 @@ function run(command: string): boolean {
 }
 
 let means = probe(thisHost);
-if (process.platform === "linux" && means.kind === "none" && means.install && (await isAgreed(means.install))) {
+if (process.platform === "linux" && means.sandbox === "none" && means.install && (await isAgreed(means.install))) {
   // A new container has no lists of packages yet.
   if (means.install.includes("apt-get")) run("sudo apt-get update -qq");
   run(means.install);
   means = probe(thisHost);
 }
-if (means.kind === "none")
+if (means.sandbox === "none")
   console.error(
     `Cairn will run with no sandbox. ${means.reason}${means.install ? ` To get one: ${means.install}` : ""}`,
   );

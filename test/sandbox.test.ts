@@ -24,7 +24,7 @@ describe.each(USERS)("as $name", (user) => {
     "writes stay in the project and /tmp, with all of it under %s",
     async (under) => {
       const { run, ask, at } = start(user, { under, files: { "outside/note": "seen" } });
-      expect(await ask("protection")).toEqual({ kind: "bubblewrap" });
+      expect(await ask("protection")).toEqual({ sandbox: "bubblewrap" });
       const name = `${basename(at(""))}.txt`;
       const allowed = await run(`echo a >a && echo b >/tmp/${name} && touch $XDG_CACHE_HOME && cat ../outside/note`);
       expect(allowed).toEqual({ ending: "exited", exitCode: 0, output: "seen" });
@@ -236,7 +236,7 @@ describe.each(USERS)("as $name", (user) => {
   test("the shell recovers from a command that kills all it can, and closing leaves nothing", async () => {
     const { run, ask } = start(user);
     // Only ever in a namespace of its own, where the first process is the holder's shell.
-    expect(await ask("protection")).toEqual({ kind: "bubblewrap" });
+    expect(await ask("protection")).toEqual({ sandbox: "bubblewrap" });
     expect((await run("grep -q cairn- /proc/1/cmdline && kill -9 -1; sleep 100")).exitCode).toBe(137);
     const { sleep, count } = uniqueSleep();
     await run(`env -i setsid ${sleep} >/dev/null 2>&1 &`);

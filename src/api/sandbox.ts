@@ -1,3 +1,4 @@
+import type { Protection } from "../protocol/permissions.ts";
 import type { Job } from "./shell.ts";
 
 /** The network that commands have to themselves. Only bubblewrap gives them one. */
@@ -6,12 +7,6 @@ export interface OwnNetwork {
   ports: number[];
   holds(job: Job): boolean;
 }
-
-/** What holds commands in. With `none` they have all of the user's rights, and only the file tools can obey `accessTo`. */
-export type Protection =
-  | { kind: "bubblewrap" | "seatbelt" }
-  /** `install` is a command that would bring a sandbox, where one would. */
-  | { kind: "none"; reason: string; install?: string };
 
 export type Access =
   /** The project, its repository, the session's temporary folder and the package caches. */

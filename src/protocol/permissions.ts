@@ -8,19 +8,16 @@ export function stricterOf(first: Level, second: Level = "full"): Level {
   return LEVELS.indexOf(first) <= LEVELS.indexOf(second) ? first : second;
 }
 
-/** What really holds a command. */
-export interface ProtectionInForce {
-  sandbox: "bubblewrap" | "sandbox-exec" | "none";
-  /** Why there is none. */
-  reason?: string;
-  /** The command that would install one. */
-  install?: string;
-}
+/** What holds commands in. With `none` they have all of the user's rights, and only the file tools obey the policy. */
+export type Protection =
+  | { sandbox: "bubblewrap" | "sandbox-exec"; reason?: never; install?: never }
+  /** `install` is a command that would bring a sandbox, where one would. */
+  | { sandbox: "none"; reason: string; install?: string };
 
 export interface Permissions {
   level: Level;
   /** A one-shot run learns it only with its first command. */
-  protection?: ProtectionInForce;
+  protection?: Protection;
   /** `provider/id`. */
   reviewer?: string;
 }

@@ -6,9 +6,10 @@ import type { Dialogs } from "../../core/dialogs.ts";
 import { installExtensions } from "../../core/extension-host.ts";
 import type { SessionLog } from "../../core/log/session-log.ts";
 import { userMessageOf } from "../../core/user-message.ts";
+import { countDenials } from "../../features/guard/denials.ts";
 import { usageIn } from "../../protocol/entries.ts";
 import type { AgentEvent, NumberedEvent } from "../../protocol/events.ts";
-import type { Usage } from "../../protocol/messages.ts";
+import { textOf, type Usage } from "../../protocol/messages.ts";
 import { type Model, modelName, nearestThinkingLevel } from "../../protocol/models.ts";
 import { SLOT_STATUS, type SubagentEnd, type SubagentStart } from "../../protocol/subagents.ts";
 import type { View } from "../../protocol/view.ts";
@@ -16,8 +17,6 @@ import { reduce, viewOf } from "../../view/reduce.ts";
 import { accountOf, keepAccount } from "./account.ts";
 import { extensionsFor, lendConstraints, type Loan, shellFor, toolsFor } from "./lend.ts";
 import type { Slots } from "./slots.ts";
-
-const MOST_DENIALS = 3;
 
 export interface ChildParts {
   loan: Loan;
@@ -33,16 +32,6 @@ function usageOf(event: AgentEvent): Usage | undefined {
   if (event.type === "turn_end") return event.message.usage;
   if (event.type === "compaction_end") return event.result?.usage;
   return event.type === "entry_appended" ? usageIn(event.entry) : undefined;
-}
-
-/** The guard leaves a subagent's denials uncounted, since they must end its run and not its parent's. */
-function stopAfterDenials(cairn: Cairn): void {
-  let denials = 0;
-  cairn.hook("result", ({ outcome }) => {
-    denials = outcome === "denied" ? denials + 1 : 0;
-    if (denials >= MOST_DENIALS)
-      cairn.session.stop({ status: "completed", verdict: "blocked", reason: "Three steps in a row were denied." });
-  });
 }
 
 /** One run of a subagent, from a brief to the report. Between runs there is only its log. */
@@ -123,7 +112,9 @@ export class Child {
     const { loan, slots, model } = this.parts;
     const { kernel } = this.agent;
     lendConstraints(loan, cairn);
-    stopAfterDenials(cairn);
+    // The guard is the parent's, and leaves these uncounted: they must end this run and not that one.
+    const count = countDenials(cairn);
+    cairn.hook("result", ({ outcome, result }) => count(outcome === "denied" ? textOf(result.content) : undefined));
     const log = (customType: string, data: unknown): unknown => kernel.append({ type: "custom", customType, data });
     this.finishAccount = keepAccount(cairn, log, !loan.readOnly);
     cairn.hook("instructions", () => role);

@@ -43,7 +43,7 @@ export function shellFor({ parent, readOnly }: Loan): Shell {
   };
 }
 
-const isSandboxed = ({ sandbox }: Environment): boolean => sandbox.protection().kind !== "none";
+const isSandboxed = ({ sandbox }: Environment): boolean => sandbox.protection().sandbox !== "none";
 
 /** `own` are the tools of the extensions that were set up anew. */
 export function toolsFor({ parent, id, readOnly, onBehalf }: Loan, own: Tool[]): Tool[] {

@@ -7,7 +7,7 @@ import { fault, type Finding, ok, weak } from "./finding.ts";
 
 export function sandboxFinding({ sandbox }: Environment): Finding {
   const protection = sandbox.protection();
-  if (protection.kind !== "none") return ok("sandbox", protection.kind);
+  if (protection.sandbox !== "none") return ok("sandbox", protection.sandbox);
   const unattended = "For unattended work, run cairn permissions allow-builds in the project.";
   return weak("sandbox", `None. ${protection.reason}`, protection.install ? `Run ${protection.install}` : unattended);
 }

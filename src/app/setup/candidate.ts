@@ -1,11 +1,11 @@
 // A model that may become the user's, in the shapes that models.json and the adapters take.
 import type { ConfiguredModel } from "../../api/model.ts";
-import type { Protection } from "../../api/sandbox.ts";
 import { type Entry, modelsIn } from "../../config/models-file.ts";
 import { resolveSecret } from "../../config/secrets.ts";
 import type { Asking } from "../../models/discover/get.ts";
 import type { Offer } from "../../models/discover/listing.ts";
 import type { Server } from "../../models/discover/servers.ts";
+import type { Protection } from "../../protocol/permissions.ts";
 
 export interface Place {
   home: string;

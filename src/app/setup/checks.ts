@@ -14,7 +14,7 @@ export async function checksOffer(
   then: () => Promise<Step>,
 ): Promise<{ remarks: Remark[]; ways: Way[] }> {
   const inForce = protection();
-  if (inForce.kind !== "none") return { remarks: [], ways: [] };
+  if (inForce.sandbox !== "none") return { remarks: [], ways: [] };
   const remarks: Remark[] = [{ tone: "warning", text: WORDS.noSandbox }];
   if (inForce.install) remarks.push({ tone: "plain", text: WORDS.installSandbox(inForce.install) });
 

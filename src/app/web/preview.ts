@@ -1,10 +1,9 @@
 // What a session's child would show around the transcript, worked out without one. It runs no extension and takes no session's lock.
-import type { Protection } from "../../api/sandbox.ts";
 import { loadModels } from "../../config/models-file.ts";
 import { loadSettings } from "../../config/settings.ts";
 import { Conversation } from "../../core/context/conversation.ts";
 import { Meter } from "../../core/context/meter.ts";
-import { inForce, levelOf } from "../../features/guard/stance.ts";
+import { levelOf } from "../../features/guard/stance.ts";
 import { boardOf, restsOnFiles } from "../../features/tasks/graph.ts";
 import { panelsOf } from "../../features/tasks/panels.ts";
 import { Store } from "../../features/tasks/state.ts";
@@ -13,6 +12,7 @@ import { createModels } from "../../models/catalog.ts";
 import type { Entry } from "../../protocol/entries.ts";
 import { contextUsageOf, type SessionRecord } from "../../protocol/events.ts";
 import type { Preview } from "../../protocol/page.ts";
+import type { Protection } from "../../protocol/permissions.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { projectJournal } from "../../system/journal.ts";
 import { createProject } from "../../system/project/project.ts";
@@ -56,7 +56,7 @@ export async function previewOf(launch: Launch, record: SessionRecord): Promise<
     ...(await modelOf(launch, settings, entries)),
     permissions: {
       level: launch.permissions ?? levelOf(settings, entries),
-      protection: inForce(protection),
+      protection,
       reviewer: settings.reviewModel,
     },
     panels: launch.kit

@@ -4,9 +4,9 @@ import { lazy } from "../../api/lazy.ts";
 import type { Action, Effect } from "../../api/tool.ts";
 import { type Decision, type Level, LEVELS } from "../../protocol/permissions.ts";
 import { Type } from "../../protocol/type.ts";
+import { countDenials } from "./denials.ts";
 import { type GuardOptions, Stance } from "./stance.ts";
 
-const MOST_DENIALS = 3;
 /** The programs that `destruction.ts` and `git push` concern. */
 const NEEDS_A_LOOK = /\b(rm|unlink|shred|truncate|find|git)\b/;
 
@@ -63,7 +63,7 @@ export function guard(options: GuardOptions): Extension {
     async setup(cairn) {
       const stance = new Stance(cairn, options);
       const judge = lazy(() => import("./judge.ts"));
-      let denials = 0;
+      const count = countDenials(cairn);
 
       cairn.hook("authorize", async (action, signal) => {
         if (action.effects?.some(({ kind }) => kind === "run")) stance.learnProtection();
@@ -71,18 +71,13 @@ export function guard(options: GuardOptions): Extension {
         const decision =
           routine(cairn, stance, action) ?? (await (await judge()).decide(cairn, stance, action, signal));
         // What a page or a subagent asks for says nothing of whether the model is getting anywhere.
-        if (action.by === "tool" || action.subagentId) return decision;
-        denials = decision.verdict === "deny" ? denials + 1 : 0;
-        if (denials >= MOST_DENIALS) {
-          const reason = "Three steps in a row were denied.";
-          cairn.session.stop({ status: "completed", verdict: "blocked", reason, report: decision.reason });
-        }
+        if (action.by !== "tool" && !action.subagentId)
+          count(decision.verdict === "deny" ? decision.reason : undefined);
         return decision;
       });
       // After the hook above, so that what the user edits while a question is open is not put back.
       if (stance.rules.deny.some((rule) => rule.startsWith("write")))
         await (await import("./protect.ts")).protectFiles(cairn, stance);
-      cairn.on("agent_settled", () => void (denials = 0));
       addCommands(cairn, stance);
       if (cairn.ui.interactive) stance.learnProtection();
     },

@@ -1,5 +1,4 @@
 import type { Cairn } from "../../api/extension.ts";
-import type { Protection } from "../../api/sandbox.ts";
 import { type Entry, lastMark } from "../../protocol/entries.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import {
@@ -7,7 +6,7 @@ import {
   LEVELS,
   type PermissionDetails,
   type Permissions,
-  type ProtectionInForce,
+  type Protection,
   RULE,
   stricterOf,
 } from "../../protocol/permissions.ts";
@@ -38,11 +37,6 @@ export function levelOf(settings: Settings, entries: readonly Entry[]): Level {
   return stricterOf(settings.permissions?.level ?? "auto", logged);
 }
 
-export const inForce = (found: Protection): ProtectionInForce =>
-  found.kind === "none"
-    ? { sandbox: "none", reason: found.reason, install: found.install }
-    : { sandbox: found.kind === "seatbelt" ? "sandbox-exec" : found.kind };
-
 /** The level, the rules and the protection of one session. */
 export class Stance {
   level: Level;
@@ -52,7 +46,7 @@ export class Stance {
   readonly since = Date.now();
   /** Each is called when the level changes. */
   readonly pending = new Set<() => void>();
-  private protection: Permissions["protection"];
+  private protection: Protection | undefined;
   private readonly cairn: Cairn;
   private readonly options: GuardOptions;
 
@@ -70,7 +64,7 @@ export class Stance {
   }
 
   get isSandboxed(): boolean {
-    return this.cairn.env.sandbox.protection().kind !== "none";
+    return this.cairn.env.sandbox.protection().sandbox !== "none";
   }
 
   setLevel(level: Level): void {
@@ -89,10 +83,9 @@ export class Stance {
   /** Probes for the sandbox, and says so if there is none. */
   learnProtection(): void {
     if (this.protection) return;
-    const found = this.cairn.env.sandbox.protection();
-    this.protection = inForce(found);
+    const found = (this.protection = this.cairn.env.sandbox.protection());
     this.announce();
-    if (found.kind !== "none") return;
+    if (found.sandbox !== "none") return;
     const remedy = found.install ? ` To get one: ${found.install}` : "";
     const message = `There is no sandbox, so commands run with all your rights. ${found.reason}${remedy}${this.level === "full" ? "" : WITHOUT_SANDBOX}`;
     this.cairn.ui.show({ method: "notify", notifyType: "warning", message });

@@ -14,7 +14,7 @@ import { type Means, NAMESPACES } from "./probe.ts";
 import { smallText } from "./repository.ts";
 import { npmrcWithoutSecrets } from "./variables.ts";
 
-type Bwrap = Extract<Means, { kind: "bubblewrap" }>;
+type Bwrap = Extract<Means, { sandbox: "bubblewrap" }>;
 
 /** Where a supervisor finds its folder. */
 const SEEN_AT = "/run/cairn";

@@ -124,10 +124,10 @@ export async function confinedCommands(
   options: ShellOptions,
 ): Promise<Confinement> {
   const { cwd } = options;
-  if (means.kind === "none")
+  if (means.sandbox === "none")
     return new Runner(program, options, hostLauncher(cwd, program, withoutSecrets(process.env, true)));
   const enclosure =
-    means.kind === "bubblewrap"
+    means.sandbox === "bubblewrap"
       ? new Bubblewrap(means, policy)
       : (await import("./seatbelt.ts")).createSeatbelt(means, policy);
   const cells = new Cells(enclosure, policy, { cwd, program, mkfifo: means.mkfifo });

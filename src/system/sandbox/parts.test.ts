@@ -22,14 +22,14 @@ const linux = (...programs: string[]): Host => ({
 
 test("where there is no sandbox, the reason and the remedy are given", () => {
   const install = "sudo dnf install -y bubblewrap";
-  expect(probe(linux("dnf"))).toEqual({ kind: "none", reason: "Not installed: bubblewrap.", install });
+  expect(probe(linux("dnf"))).toEqual({ sandbox: "none", reason: "Not installed: bubblewrap.", install });
   expect(probe(linux("bwrap"), () => "no permission")).toEqual({
-    kind: "none",
+    sandbox: "none",
     reason: expect.stringMatching(/no permission.*namespaces/),
   });
-  expect(probe({ ...linux(), platform: "win32" })).toMatchObject({ kind: "none", install: "wsl --install" });
+  expect(probe({ ...linux(), platform: "win32" })).toMatchObject({ sandbox: "none", install: "wsl --install" });
   const old = probe(linux("bwrap"), (_, args) => (args.includes("--disable-userns") ? "Unknown option" : undefined));
-  expect(old).toMatchObject({ kind: "bubblewrap", hardening: [] });
+  expect(old).toMatchObject({ sandbox: "bubblewrap", hardening: [] });
 });
 
 test("the macOS profile denies by default, puts inner paths last and quotes them", () => {

@@ -14,7 +14,7 @@ export interface SystemSandbox extends Sandbox {
   confine: Confine | undefined;
 }
 
-const TURNED_OFF: Means = { kind: "none", reason: "It was turned off with --no-sandbox." };
+const TURNED_OFF: Means = { sandbox: "none", reason: "It was turned off with --no-sandbox." };
 
 /** Looks at nothing and starts nothing until it is asked something. */
 export function createSandbox(places: Places, state: "on" | "off"): SystemSandbox {
@@ -30,15 +30,15 @@ export function createSandbox(places: Places, state: "on" | "off"): SystemSandbo
     confine: state === "on" ? confine : undefined,
     protection() {
       const found = means();
-      return found.kind === "none" ? found : { kind: found.kind };
+      return found.sandbox === "none" ? found : { sandbox: found.sandbox };
     },
     accessTo(path) {
       const access = policy().accessTo(path);
       if (access !== "read" || !policy().isTemporary(path)) return access;
-      return means().kind === "bubblewrap" ? "hidden" : "write";
+      return means().sandbox === "bubblewrap" ? "hidden" : "write";
     },
     locate(path) {
-      const isPrivate = isWithin(path, "/tmp") && policy().isTemporary(path) && means().kind === "bubblewrap";
+      const isPrivate = isWithin(path, "/tmp") && policy().isTemporary(path) && means().sandbox === "bubblewrap";
       return isPrivate ? join(policy().temporary, path.slice("/tmp".length)) : path;
     },
     async protect(glob) {
@@ -52,6 +52,6 @@ export function createSandbox(places: Places, state: "on" | "off"): SystemSandbo
     network: async () => confined?.network?.() ?? { ports: [], holds: () => false },
     isListenerNew: async (port, since) => (await import("./listener.ts")).isListenerNew(port, since),
     isInstall: async (command) =>
-      means().kind !== "none" && (await import("./install.ts")).parseInstall(command) !== undefined,
+      means().sandbox !== "none" && (await import("./install.ts")).parseInstall(command) !== undefined,
   };
 }

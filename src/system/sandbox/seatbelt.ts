@@ -58,7 +58,7 @@ export function seatbeltProfile({ rules, network }: Grant, temporary: string): s
   ].join("\n");
 }
 
-export function createSeatbelt(means: Extract<Means, { kind: "seatbelt" }>, { temporary }: Policy): Enclosure {
+export function createSeatbelt(means: Extract<Means, { sandbox: "sandbox-exec" }>, { temporary }: Policy): Enclosure {
   return {
     temporary,
     plan({ rules, network }) {
