@@ -184,3 +184,14 @@ test("a log that can't be written fails the run before a command starts, and sta
   expect((await world.run(["-c", "-p", "Again."])).stderr).toBe("");
   expect(userTexts(world)).toEqual(["Go.", "Again."]);
 });
+
+test("sessions whose ids end alike share neither saved output nor a temporary folder", async () => {
+  const look = () => bash("cat $TMPDIR/note");
+  const world = await createWorld([bash("echo private > $TMPDIR/note"), say("Done."), look, say("Done."), look]);
+  for (const id of ["api-nightly-build", "web-nightly-build", "api-nightly-build"])
+    await world.run(["--session-id", id, "-p", "Go"]);
+  expect([world.requests[3]!.last, world.requests[5]!.last]).toEqual([
+    expect.stringContaining("No such file"),
+    expect.stringMatching(/^private/),
+  ]);
+});

@@ -52,10 +52,10 @@ function withoutHiddenEntries(files: Files, sandbox: Sandbox): Files {
 export function createEnvironment(
   cwd: string,
   { home, apiKey, sandbox: isSandboxed = true }: Launch,
-  log: { header: { id: string }; file?: string },
+  log: { header: { id: string; cwd: string }; file?: string },
   settings: Settings,
 ): Environment {
-  const outputs = createOutputs(home, log.header.id);
+  const outputs = createOutputs(home, log.header);
   const sandbox = createSandbox({ cwd, home, outputs: outputs.folder }, isSandboxed ? "on" : "off");
   const keys = createKeys(home, apiKey);
   const shell = createShell({

@@ -39,15 +39,15 @@ async function checksHold({ home, cwd, checks = [] }: Launch): Promise<boolean> 
 
 export async function run(invocation: Invocation): Promise<number> {
   const [name, ...words] = invocation.words;
-  const { session, mode, kit, checks } = invocation.launch;
+  const { session, mode, kit, checks, cwd } = invocation.launch;
   if (!name || !/^[a-z0-9][\w.-]{0,99}$/i.test(name) || words.filter((word) => !word.startsWith("@")).length !== 1)
     throw new UsageError(
       'Give a name of letters, digits and dashes, and one prompt: cairn batch dates "Fix the parser".',
     );
   if (session?.kind !== "new" || mode === "rpc" || kit)
     throw new UsageError("cairn batch chooses its own session, and can't be used with --kit or --mode rpc.");
-  // A verdict speaks only for the prompt and the checks that earned it.
-  const id = `${name}-${hashOf(JSON.stringify([words, checks]))}`;
+  // A verdict speaks only for the project, the prompt and the checks that earned it.
+  const id = `${name}-${hashOf(JSON.stringify([cwd, words, checks]))}`;
   const launch: Launch = { ...invocation.launch, session: { kind: "id", id } };
 
   const file = new Sessions(launch, await sessionDirOf(launch)).latest(id);

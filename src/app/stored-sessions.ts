@@ -16,6 +16,7 @@ import {
   projectSessionFolder,
   sessionFilesIn,
   sessionFilesOfAllProjects,
+  sessionIdOf,
   subagentFolderOf,
 } from "../system/session-folder.ts";
 import { storedSubagent } from "./children/logs.ts";
@@ -50,7 +51,7 @@ export class StoredSessions implements SessionStore {
 
   fileOf(id: string): string | undefined {
     const known = this.files.get(id);
-    return known && existsSync(known) ? known : this.allFiles().find((file) => file.endsWith(`_${id}.jsonl`));
+    return known && existsSync(known) ? known : this.allFiles().find((file) => sessionIdOf(file) === id);
   }
 
   /** With a project, only its folder is looked in. */
@@ -112,9 +113,10 @@ export class StoredSessions implements SessionStore {
     if (!file) return;
     const store = new SessionFile(file).lock();
     try {
+      const summary = summaryOf(file, 0);
       rmSync(file);
       rmSync(subagentFolderOf(file), { recursive: true, force: true });
-      rmSync(createOutputs(this.home, id).folder, { recursive: true, force: true });
+      if (summary) rmSync(createOutputs(this.home, summary).folder, { recursive: true, force: true });
     } finally {
       store.close();
     }

@@ -40,7 +40,7 @@ async function* findings(launch: Launch): AsyncGenerator<Finding> {
     yield fault("config", messageOf(error), "Correct that, and run cairn doctor again.");
   }
 
-  const env = createEnvironment(cwd, launch, { header: { id: `doctor-${process.pid}` } }, settings);
+  const env = createEnvironment(cwd, launch, { header: { id: `doctor-${process.pid}`, cwd } }, settings);
   try {
     yield sandboxFinding(env);
     yield await shellFinding(env);
