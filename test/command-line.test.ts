@@ -49,6 +49,7 @@ test("files, images and piped input go with the first prompt, marked as attachme
 test.each([
   [["--tools", "read,grep"], "read,grep"],
   [["-t", "+ls,-write"], "read,edit,ls,bash"],
+  [["-t", "-Bash,+gr*"], "read,write,edit,grep"],
   [["-xt", "*it*"], "read,bash"],
   [["-nt"], ""],
 ])("%j selects the tools %s", async (args, tools) => {

@@ -14,7 +14,7 @@ function applied(list: readonly string[] | undefined, name: string, wasOn: boole
   const plain = list.filter((item) => !isChange(item));
   const isNamed = plain.some((pattern) => fits(name, pattern));
   const replaces = inScope && (plain.length > 0 || list.length === 0);
-  const change = list.findLast((item) => isChange(item) && item.slice(1) === name);
+  const change = list.findLast((item) => isChange(item) && fits(name, item.slice(1)));
   return change ? change.startsWith("+") : isNamed || (wasOn && !replaces);
 }
 
