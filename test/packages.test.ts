@@ -146,3 +146,9 @@ test.each([
   expect(await world.run(args)).toMatchObject({ code, stderr: expect.stringMatching(said) });
   expect(world.listed()).toBeUndefined();
 });
+
+test("a long list is printed with no warning of Node's", async () => {
+  const packages = Array.from({ length: 12 }, (_, index) => `npm:absent-${index}`);
+  const { stdout, stderr } = await (await createWorld([], { settings: { packages } })).run(["list"]);
+  expect([stdout.match(/^  npm:/gm)?.length, stderr]).toEqual([12, ""]);
+});

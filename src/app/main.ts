@@ -1,8 +1,7 @@
 import { EXIT_NEVER_STARTED, messageOf, UsageError } from "../protocol/outcome.ts";
-import { terminalText } from "../view/terminal-text.ts";
 import { oneOf, optionsOf, type ParsedLine } from "./flags.ts";
 import type { Options } from "./options.ts";
-import { print } from "./print.ts";
+import { print, say } from "./print.ts";
 import { serve } from "./serve.ts";
 import { parseCommandLine, subcommandIn, SUBCOMMANDS } from "./subcommands.ts";
 import { launchOf } from "./workspace.ts";
@@ -42,7 +41,7 @@ async function run(argv: string[]): Promise<number> {
 
 export async function main(argv: string[]): Promise<never> {
   const code = await run(argv).catch(async (error: unknown) => {
-    await print(`cairn: ${terminalText(messageOf(error))}\n`, process.stderr);
+    await say(`cairn: ${messageOf(error)}`, process.stderr);
     return error instanceof UsageError ? EXIT_NEVER_STARTED : 1;
   });
   // An extension's timer or socket must not keep a finished run alive.

@@ -5,8 +5,7 @@ import { describe } from "../features/guard/commands.ts";
 import { remember, rememberedRules, revoke } from "../features/guard/remembered.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
-import { terminalText } from "../view/terminal-text.ts";
-import { print } from "./print.ts";
+import { say } from "./print.ts";
 import type { Invocation } from "./subcommands.ts";
 
 export async function run({ words: [verb, ...given], launch }: Invocation): Promise<number> {
@@ -26,8 +25,6 @@ export async function run({ words: [verb, ...given], launch }: Invocation): Prom
 
   const { level = "auto", allow = [], ask = [], deny = [] } = settings.permissions ?? {};
   const remembered = await rememberedRules(place);
-  await print(
-    `${terminalText(describe({ level, reviewer: settings.reviewModel, rules: { allow, ask, deny }, remembered }))}\n`,
-  );
+  await say(describe({ level, reviewer: settings.reviewModel, rules: { allow, ask, deny }, remembered }));
   return 0;
 }

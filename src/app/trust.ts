@@ -6,8 +6,7 @@ import { type Content, contentOf, recordTrust, revokeTrust } from "../config/tru
 import type { Dialogs } from "../core/dialogs.ts";
 import { UsageError } from "../protocol/outcome.ts";
 import { createFiles } from "../system/files.ts";
-import { terminalText } from "../view/terminal-text.ts";
-import { print } from "./print.ts";
+import { say } from "./print.ts";
 import type { Invocation } from "./subcommands.ts";
 
 const [TRUST, NOT_NOW, REFUSE] = ["Trust", "Not now", "Don't trust"];
@@ -53,13 +52,13 @@ export async function run({ words, launch: { cwd, home } }: Invocation): Promise
   const { project } = await loadSettings(home, cwd, false);
   if (isRevoked) {
     await revokeTrust(home, createFiles(cwd), configFoldersOf(cwd));
-    await print(`${terminalText(project?.folder ?? cwd)} is no longer trusted.\n`);
+    await say(`${project?.folder ?? cwd} is no longer trusted.`);
     return 0;
   }
   if (!project)
     throw new UsageError(`There is nothing to trust: ${join(cwd, ".cairn")} is no project's config folder.`);
   const content = await contentOf(project.scope, home);
   await recordTrust(home, createFiles(cwd), project.scope, { digest: content.digest, trusted: true });
-  await print(`${terminalText(`${project.folder} is trusted until it changes:\n${listed(content)}`)}\n`);
+  await say(`${project.folder} is trusted until it changes:\n${listed(content)}`);
   return 0;
 }

@@ -7,15 +7,12 @@ import { MCP_FILE } from "../../config/mcp-file.ts";
 import { loadSettings, projectConfigFolder, trustedFolderOf } from "../../config/settings.ts";
 import { SIGN_IN_SECONDS, statusOf, statusText } from "../../features/mcp/status.ts";
 import { UsageError } from "../../protocol/outcome.ts";
-import { terminalText } from "../../view/terminal-text.ts";
 import type { Launch } from "../options.ts";
-import { print } from "../print.ts";
+import { print, say } from "../print.ts";
 import type { Invocation } from "../subcommands.ts";
 import { addServer, removeServer } from "./edits.ts";
 import { entryOf, type McpFlags, parseMcpFlags, USAGE } from "./flags.ts";
 import { hostFor } from "./host.ts";
-
-const say = (text: string, stream?: NodeJS.WriteStream): Promise<unknown> => print(`${terminalText(text)}\n`, stream);
 
 function fileOf({ home, cwd }: Launch, { local }: McpFlags): string {
   return join(local ? (projectConfigFolder(cwd, home) ?? join(cwd, ".cairn")) : home, MCP_FILE);

@@ -10,9 +10,8 @@ import { messageOf, UsageError } from "../../protocol/outcome.ts";
 import { RESOURCE_KINDS } from "../../protocol/resources.ts";
 import type { PackageEntry } from "../../protocol/settings.ts";
 import { createFiles } from "../../system/files.ts";
-import { terminalText } from "../../view/terminal-text.ts";
 import type { Launch } from "../options.ts";
-import { print } from "../print.ts";
+import { say } from "../print.ts";
 import type { Invocation } from "../subcommands.ts";
 import { fetchPackage, fetchUnlessThere, removeFolder } from "./fetch.ts";
 
@@ -23,7 +22,6 @@ interface Shelf {
   entries: PackageEntry[];
 }
 
-const say = (text: string): Promise<unknown> => print(`${terminalText(text)}\n`);
 const fileOf = ({ base }: Pick<Shelf, "base">): string => join(base, "settings.json");
 
 async function shelfOf(name: Shelf["name"], { cwd, home }: Launch): Promise<Shelf> {
@@ -117,7 +115,7 @@ async function fetchListed({ words, launch }: Invocation, fetch: typeof fetchPac
       await fetch(text, base, launch.home);
       await say(`${text} is in place.`);
     } catch (error) {
-      await print(`${terminalText(messageOf(error))}\n`, process.stderr);
+      await say(messageOf(error), process.stderr);
       code = 1;
     }
   return code;
