@@ -185,3 +185,15 @@ test("an idle child is kept while its wait is not over", async () => {
   await web.api("reload", {});
   expect(web.children()).toHaveLength(1);
 });
+
+test("a file that the server's flags name is the same for a session in another project", async () => {
+  const world = await createWorld([], { files: { "rules.md": "Keep it short.", "hi.md": "Hello", "other/a": "" } });
+  const web = await startWeb(world, ["--append-system-prompt", "rules.md", "--prompt-template", "hi.md"]);
+  const { id } = await web.api("sessions", { cwd: join(world.cwd, "other") });
+  await web.api(`sessions/${id}/commands`, { type: "prompt", message: "/hi" });
+  const request = await until(() => world.requests[0]);
+  expect([JSON.stringify(request.body.messages[0]), request.last]).toEqual([
+    expect.stringContaining("Keep it short."),
+    expect.stringContaining("Hello"),
+  ]);
+});

@@ -9,6 +9,7 @@ import { loadSettings } from "../../config/settings.ts";
 import { proxyAgent, proxyFor } from "../../models/proxy.ts";
 import { hold } from "../../system/mcp/link.ts";
 import type { Wiring } from "../../system/mcp/plan.ts";
+import { openInBrowser } from "../open-in-browser.ts";
 import type { Launch } from "../options.ts";
 import { noteSecretsOf, planOf } from "./plan.ts";
 import { scriptsOf } from "./program.ts";
@@ -59,8 +60,6 @@ export function hostFor(launch: Launch, trustedFolder: string | undefined, proxy
     remove: async (server) => (await edits()).removeServer(launch, placeOf(server)),
     setEnabled: async (server, isEnabled) => (await edits()).enableServer(launch, placeOf(server), isEnabled),
     hold: (server, onChange) => hold(wiringOf(server), onChange),
-    // The address is always shown too.
-    openBrowser: (url) =>
-      void import("open").then(async ({ default: open }) => (await open(url)).on("error", () => {})).catch(() => {}),
+    openBrowser: openInBrowser,
   };
 }

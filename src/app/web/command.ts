@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Hono } from "hono";
-import open from "open";
 import { loadModels } from "../../config/models-file.ts";
 import { loadSettings } from "../../config/settings.ts";
-import type { Backend, SessionAddress } from "../../hosts/server/backend.ts";
+import type { Backend } from "../../hosts/server/backend.ts";
 import { type RunningServer, startServer } from "../../hosts/server/server.ts";
 import { whenAborted } from "../../hosts/outlet.ts";
 import { createModels } from "../../models/catalog.ts";
@@ -16,11 +15,13 @@ import type { Level } from "../../protocol/permissions.ts";
 import { attachmentOf } from "../attachment.ts";
 import { completeFile } from "../complete-file.ts";
 import type { Flags } from "../flags.ts";
+import { openInBrowser } from "../open-in-browser.ts";
 import { approvalIn } from "../options.ts";
 import { print } from "../print.ts";
 import { stopOnSignals } from "../serve.ts";
 import { setupRoutes } from "../setup/routes.ts";
 import type { Invocation } from "../subcommands.ts";
+import { childArguments } from "./child-arguments.ts";
 import { createFolder, folderAt } from "./folders.ts";
 import { previewOf } from "./preview.ts";
 import { StoredSessions } from "../stored-sessions.ts";
@@ -30,41 +31,6 @@ import { dueSessionsOf } from "./timers.ts";
 /** A browser remembers the token and the drafts for one port. */
 const USUAL_PORT = 4717;
 const DIST = join(import.meta.dirname, "..");
-
-/** Flags that are the server's own, or that choose a mode or a session. Every other one goes to each child. */
-const NOT_INHERITED = new Set(
-  "port no-open allow-host print mode continue session session-id fork no-session name agent-dir session-dir".split(
-    " ",
-  ),
-);
-/** A stored session keeps the model that it had. */
-const FOR_NEW_SESSIONS = new Set(["model", "provider", "thinking"]);
-
-function childArguments(
-  { flags, launch }: Invocation,
-  sessions: StoredSessions,
-  { id, cwd }: SessionAddress,
-  level: Level | undefined,
-): string[] {
-  const file = sessions.fileOf(id);
-  const given: Flags = {
-    ...flags,
-    permissions: level ?? flags.permissions,
-    extension: flags.extension?.map((path) => (existsSync(path) ? resolve(path) : path)),
-    approve: approvalIn(cwd, launch) || undefined,
-  };
-  const inherited = Object.entries(given)
-    .filter(([name]) => !NOT_INHERITED.has(name) && !(file && FOR_NEW_SESSIONS.has(name)))
-    .flatMap(([name, values]) => [values ?? []].flat().map((value) => `--${name}${value === true ? "" : `=${value}`}`));
-  return [
-    "--mode=rpc",
-    "--ask-trust",
-    `--agent-dir=${launch.home}`,
-    ...(sessions.chosenFolder ? [`--session-dir=${sessions.chosenFolder}`] : []),
-    file ? `--session=${file}` : `--session-id=${id}`,
-    ...inherited,
-  ];
-}
 
 async function overviewOf({ launch: { home, cwd }, flags }: Invocation): Promise<Overview> {
   const places = { cwd, userHome: homedir() };
@@ -142,11 +108,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const links = origins.map((origin) => `${origin}/#token=${token}`);
   await print(`${links.join("\n")}\n`);
   await print("Cairn is running. Work goes on with the page closed, until Ctrl-C here.\n", process.stderr);
-  // Without a browser, the printed link is all that is needed.
-  if (!flags["no-open"])
-    open(links[0]!)
-      .then((opener) => opener.on("error", () => {}))
-      .catch(() => {});
+  if (!flags["no-open"]) openInBrowser(links[0]!);
 
   await new Promise<void>((stopped) => whenAborted(stop, stopped));
   await server.close();
