@@ -211,6 +211,23 @@ describe("a broken extension", () => {
     expect(world.log().flatMap(({ message }) => message?.drawing ?? [])).toEqual([{ title: "Redrawn" }]);
   });
 
+  test.each([
+    [`cairn.on("turn_ended", () => {});`, /a\.ts:2: There is no event "turn_ended"\. There are: .*turn_end,/],
+    [
+      `cairn.ui.publish("p", { title: "P", kind: "list", rows: [{ id: 1, text: "" }] });`,
+      /a\.ts:2: The panel "p" .*rows\.0\.id/,
+    ],
+    [
+      `cairn.ui.publish("p", { title: "P", kind: "table" });`,
+      /a\.ts:2: The panel "p" .*kind must be one of text, list/,
+    ],
+    [`cairn.ui.publish({ title: "P", kind: "text", text: "" });`, /a\.ts:2: publish takes a key/],
+  ])("that runs %s is told what is wrong, and no screen gets the panel", async (body, error) => {
+    const world = await createWorld([], { files: { "a.ts": extension("a", body) } });
+    const { ofType } = await world.runJson(["-e", "a.ts", "hi"]);
+    expect([ofType("extension_error")[0].error, ofType("panel")]).toEqual([expect.stringMatching(error), []]);
+  });
+
   test("leaves nothing of what it registered, and what it replaced comes back", async () => {
     const body = `cairn.addTool({ name: "read", ${ANY}, execute() {} });
       cairn.addTool({ name: "extra", ${ANY}, execute() {} });
