@@ -9,7 +9,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { bash, call } from "./support/model.ts";
 import { until } from "./support/scratch.ts";
 import { browse, browsingWorld, on, redirect, serveSite } from "./support/sites.ts";
+import { agents, family, requestsOf } from "./support/subagents.ts";
 import { listen } from "./support/wire.ts";
+import { createWorld } from "./support/world.ts";
 
 async function freePort() {
   const server = createServer();
@@ -209,7 +211,7 @@ test("it goes on after a page that failed to load, and back across sites", async
   ).toBe("ERR_SSL,Second,First,Second");
 });
 
-test("a subagent shares the browser, and its parent doesn't click on a page that it hasn't seen", async () => {
+test("a subagent shares the browser, and its parent neither clicks on nor reads the subagent's page", async () => {
   const world = await browsingWorld(
     [
       browse("open", { url: "a.html" }),
@@ -218,12 +220,33 @@ test("a subagent shares the browser, and its parent doesn't click on a page that
       { text: "It has a button." },
       browse("click", { ref: "Delete" }),
       browse("read"),
+      browse("open", { url: "a.html" }),
     ],
     { files: { "a.html": "<button>Delete</button>", "b.html": `<button onclick="remove()">Delete</button>B` } },
   );
   await world.run(["-p", "Look at both"]);
-  expect(world.results().at(-2)).toContain("another agent has used the browser");
-  expect(world.results().at(-1)).toMatch(/b\.html\n> button "Delete"/);
+  for (const refusal of world.results().slice(-3, -1)) expect(refusal).toContain("another agent has used the browser");
+  expect(world.results().at(-1)).toMatch(/a\.html\n> button "Delete"/);
+});
+
+test("two subagents that browse at once each see their own page", async () => {
+  const visit = (name: string) => [
+    browse("open", { url: `${name}.html` }),
+    browse("click", { ref: "Go" }),
+    browse("read"),
+    { text: "Seen." },
+  ];
+  const page = (name: string) => `<button onclick="this.after('Clicked ${name}')">Go</button>`;
+  const script = family([agents({ prompt: "North" }, { prompt: "South" })], {
+    North: visit("north"),
+    South: visit("south"),
+  });
+  const files = { "north.html": page("north"), "south.html": page("south") };
+  const world = await createWorld(script, { files, settings: { concurrency: { lab: 4 } } });
+  const { stdout } = await world.runJson(["Look at both"]);
+  expect(stdout).toContain("to finish with the browser");
+  for (const name of ["North", "South"])
+    expect(requestsOf(world.requests, name).at(-1)!.last).toContain(`Clicked ${name.toLowerCase()}`);
 });
 
 test("a Chinese file is shown by its name and in its own encoding", async () => {

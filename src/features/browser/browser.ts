@@ -8,6 +8,7 @@ import { Door, placeOf, type Realm, type Surroundings } from "./door.ts";
 import { serveFile } from "./project-files.ts";
 import { Questions } from "./questions.ts";
 import { type Excerpt, Refusal, Reporter } from "./report.ts";
+import { Sharing } from "./sharing.ts";
 import { toolsOf } from "./tools.ts";
 import { Viewer } from "./viewer.ts";
 
@@ -31,6 +32,7 @@ export class Browser {
   readonly viewer: Viewer;
   readonly reporter: Reporter;
   readonly questions: Questions;
+  readonly sharing: Sharing;
   /** The addresses that sites have shown of their own pages. Opening one tells the site no more than a click would. */
   readonly offered = new Set<string>();
   /** The windows in which a script of the model's may still be running. */
@@ -44,13 +46,12 @@ export class Browser {
   private actedAt = 0;
   private hasShownPage = false;
   private turn: Promise<unknown> = Promise.resolve();
-  /** Subagents share the browser. This is the one that was shown the page last, and nothing for their parent. */
-  private lastAgent: string | undefined;
 
   constructor(cairn: Cairn, driver: BrowserDriver) {
     this.cairn = cairn;
     this.reporter = new Reporter(cairn.env.keys);
     this.questions = new Questions(cairn.session);
+    this.sharing = new Sharing(cairn);
     this.viewer = new Viewer(cairn, this);
     this.tools = toolsOf(cairn.env, this);
     this.around = {
@@ -89,7 +90,8 @@ export class Browser {
   }
 
   /** Runs the model's actions, one at a time. */
-  act(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+  async act(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+    await this.sharing.awaitTurn(context);
     const result = this.turn.then(() => this.actNow(tool, context, work));
     this.turn = result.catch(() => {});
     return result;
@@ -97,13 +99,11 @@ export class Browser {
 
   /** What goes wrong is told along with the page's news. */
   private async actNow(tool: string, context: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
-    const { callId, signal, subagentId } = context;
+    const { callId, signal } = context;
     signal.throwIfAborted();
     await this.viewer.untilHandedBack(context);
-    if (subagentId !== this.lastAgent && tool !== "open" && tool !== "read")
-      throw new Error("Nothing was done: another agent has used the browser since. Call browser.read or browser.open.");
-    this.lastAgent = subagentId;
     if (tool === "open") this.questions.dropWaiting();
+    else this.sharing.assertOwnPage(context);
     const end = this.questions.during({ callId, tool: `browser.${tool}`, signal });
     this.actedAt = Date.now();
     try {

@@ -110,6 +110,7 @@ export function toolsOf(env: Environment, browser: Browser): Tool[] {
       async run(_, context) {
         const address = addresses.get(browsingIn(context))!;
         const status = (await browser.open(address, context.signal).catch(unlessRefused)) ?? 200;
+        browser.sharing.opened(context);
         if (status >= 400) reporter.remark(`The answer was HTTP ${status}.`);
         return { ...(await browser.page(context)), isError: status >= 400 };
       },

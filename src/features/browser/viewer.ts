@@ -6,6 +6,7 @@ import type { Gesture, LiveFrame, PanelAction, Picture } from "../../protocol/pa
 import { Type } from "../../protocol/type.ts";
 import { addressOf } from "./address.ts";
 import type { Browser } from "./browser.ts";
+import { untilAborted } from "./sharing.ts";
 
 const share = Type.Number({ minimum: 0, maximum: 1 });
 const GESTURE = Type.Union([
@@ -64,9 +65,7 @@ export class Viewer {
   async untilHandedBack(context: ToolContext): Promise<void> {
     while (this.turn) {
       context.update(textResult("Waiting for you to hand the browser back."));
-      const ended = AbortSignal.any([context.signal, this.turn.over.signal]);
-      if (!ended.aborted) await new Promise((resolve) => ended.addEventListener("abort", resolve));
-      context.signal.throwIfAborted();
+      await untilAborted(this.turn.over.signal, context.signal);
     }
   }
 
@@ -86,6 +85,7 @@ export class Viewer {
       this.show();
     }
     const { signal } = this.turn.over;
+    if (address) browser.sharing.openedByUser();
     try {
       // Keys wait until the script is gone.
       if (url && isOverheard) await this.inTurn(() => browser.open(url, signal).then(() => browser.settle(signal)));
