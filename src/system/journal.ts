@@ -1,13 +1,12 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { appendFileSync, closeSync, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
 import type { Journal } from "../api/journal.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
-import { hashOf } from "./hash.ts";
-import { claim } from "./lock.ts";
+import { projectKeyOf } from "./hash.ts";
+import { alone } from "./lock.ts";
 import { endsWithTornLine } from "./session-file.ts";
 
 const VERSION = 1;
-const LOCK_WAIT_MS = 40_000;
 
 const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
@@ -17,16 +16,6 @@ function parsed(line: string): unknown {
   } catch {
     // What a crash or a full disk left of a write that was never acknowledged.
     return undefined;
-  }
-}
-
-async function lock(file: string): Promise<{ release(): void }> {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  for (let tries = 1, giveUpAt = Date.now() + LOCK_WAIT_MS; ; tries++) {
-    const claimed = claim(file);
-    if ("release" in claimed) return claimed;
-    if (Date.now() > giveUpAt) throw new Error(`The task journal ${file} is locked by ${claimed.heldBy}.`);
-    await new Promise((resolve) => setTimeout(resolve, Math.random() * Math.min(tries * 2, 50)));
   }
 }
 
@@ -58,9 +47,8 @@ export class JournalFile implements Journal {
     return lines.filter((line) => Array.isArray(line)).flat();
   }
 
-  async append(decide: () => object[]): Promise<void> {
-    const held = await lock(this.file);
-    try {
+  append(decide: () => object[]): Promise<void> {
+    return alone(this.file, () => {
       // A torn line may be whole but for its end, and must then be read before anything is decided.
       this.opened("a+", (descriptor) => {
         const { size } = fstatSync(descriptor);
@@ -70,9 +58,7 @@ export class JournalFile implements Journal {
       if (records.length === 0) return;
       const header = this.exists() ? "" : `${JSON.stringify({ type: "journal", version: VERSION })}\n`;
       this.opened("a", (descriptor) => appendFileSync(descriptor, `${header}${JSON.stringify(records)}\n`));
-    } finally {
-      held.release();
-    }
+    });
   }
 
   private opened(flags: string, use: (descriptor: number) => void): void {
@@ -88,10 +74,7 @@ export class JournalFile implements Journal {
 }
 
 export function projectJournal(home: string, cwd: string): JournalFile {
-  const name = basename(cwd)
-    .replace(/[^\w-]/g, "_")
-    .slice(0, 40);
-  return new JournalFile(join(home, "tasks", `${name}-${hashOf(cwd)}.jsonl`));
+  return new JournalFile(join(home, "tasks", `${projectKeyOf(cwd)}.jsonl`));
 }
 
 export function journalsOfAllProjects(home: string): JournalFile[] {

@@ -9,11 +9,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { hostname } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 const HEARTBEAT_MS = 5000;
 /** How long a holder on another machine, which can't be asked, may stay silent. */
 const SILENCE_MS = 30_000;
+
+/** A first checkpoint of a large project holds its lock for a good part of this. */
+export const PATIENCE_MS = 120_000;
 
 export type Claim = { release(): void } | { heldBy: string };
 
@@ -81,4 +84,23 @@ export function claim(path: string): Claim {
     quietly(() => unlinkSync(join(folder, other)));
   }
   return { release };
+}
+
+/** Runs `work` while no other process, or other part of this one, does so for `path`. */
+export async function alone<Result>(
+  path: string,
+  work: () => Result | Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  for (let tries = 1, giveUpAt = Date.now() + PATIENCE_MS; ; tries++) {
+    const claimed = claim(path);
+    if ("release" in claimed)
+      return Promise.resolve()
+        .then(work)
+        .finally(() => claimed.release());
+    if (Date.now() > giveUpAt) throw new Error(`${path} is in use by ${claimed.heldBy}.`);
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * Math.min(tries * 2, 50)));
+    signal?.throwIfAborted();
+  }
 }

@@ -9,7 +9,8 @@ import { contentOf, recordTrust } from "../../config/trust.ts";
 import type { McpServerConfig } from "../../protocol/mcp.ts";
 import { UsageError } from "../../protocol/outcome.ts";
 import { createFiles } from "../../system/files.ts";
-import { alone, writePrivately } from "../../system/private-file.ts";
+import { alone } from "../../system/lock.ts";
+import { writePrivately } from "../../system/private-file.ts";
 import type { Launch } from "../options.ts";
 
 type Place = { file: string; key: string };

@@ -1,44 +1,31 @@
 // Writes what set-up has learnt into Cairn's home, and leaves the rest of each file as it was.
-import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Static } from "typebox";
 import { type Change, withChanges } from "../../config/json-edit.ts";
 import { readJsonFile, readTextFile } from "../../config/json-file.ts";
 import { AUTH_FILE, MODELS_FILE } from "../../config/models-file.ts";
 import type { Model } from "../../protocol/models.ts";
 import { SETTINGS_SCHEMA } from "../../protocol/settings.ts";
-import { claim } from "../../system/lock.ts";
-import { replaceFile } from "../../system/replace-file.ts";
+import { alone } from "../../system/lock.ts";
+import { writePrivately } from "../../system/private-file.ts";
 import { type Candidate, entryOf, type Source } from "./candidate.ts";
 
 const FILES = { "models.json": MODELS_FILE, "auth.json": AUTH_FILE, "settings.json": SETTINGS_SCHEMA };
 type FileName = keyof typeof FILES;
-const LOCK_TRIES = 100;
 
 export const readConfig = <Name extends FileName>(
   folder: string,
   name: Name,
 ): Promise<Static<(typeof FILES)[Name]> | undefined> => readJsonFile(join(folder, name), FILES[name]);
 
-async function locked<Value>(home: string, work: () => Promise<Value>): Promise<Value> {
-  mkdirSync(home, { recursive: true, mode: 0o700 });
-  for (let tries = 1; ; tries++) {
-    const lock = claim(join(home, "setup"));
-    if ("release" in lock) return work().finally(() => lock.release());
-    if (tries === LOCK_TRIES) throw new Error(`The settings are being changed by ${lock.heldBy}. Try again.`);
-    await sleep(Math.random() * 50);
-  }
-}
-
 async function write(home: string, name: FileName, changes: Change[]): Promise<void> {
   if (changes.length === 0) return;
   const path = join(home, name);
   // A replaced file keeps its mode, so the mode is right before any key is in it.
-  if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
-  if (name === "auth.json" || /"(apiKey|headers)"/.test(JSON.stringify(changes))) chmodSync(path, 0o600);
-  const text = withChanges((await readTextFile(path)) || "{}\n", changes);
-  replaceFile(realpathSync(path), Buffer.from(text), statSync(path));
+  const holdsKeys = name === "auth.json" || /"(apiKey|headers)"/.test(JSON.stringify(changes));
+  if (holdsKeys && existsSync(path)) chmodSync(path, 0o600);
+  writePrivately(path, withChanges((await readTextFile(path)) || "{}\n", changes));
 }
 
 export interface Config {
@@ -61,7 +48,7 @@ export function changeConfig(
   home: string,
   plan: (config: Config) => Partial<Record<FileName, Change[]>>,
 ): Promise<void> {
-  return locked(home, async () => {
+  return alone(join(home, "setup"), async () => {
     const changes = plan(await configIn(home));
     // In this order, a failure never leaves a default that names nothing.
     for (const name of ["auth.json", "models.json", "settings.json"] as const)

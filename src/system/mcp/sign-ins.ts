@@ -7,7 +7,8 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import { alone, writePrivately } from "../private-file.ts";
+import { alone } from "../lock.ts";
+import { writePrivately } from "../private-file.ts";
 import type { Wiring } from "./plan.ts";
 
 const VERSION = 1;

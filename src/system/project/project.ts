@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { lazy } from "../../api/lazy.ts";
 import type { Project } from "../../api/project.ts";
-import { hashOf } from "../hash.ts";
+import { projectKeyOf } from "../hash.ts";
 
 export interface Place {
   /** With symlinks resolved. */
@@ -15,11 +15,7 @@ export interface Place {
 /** In a project's store. Each undo makes it longer. */
 export const UNDO_LOG = "undone";
 
-/** A readable name, and a hash of the whole path. */
-export function storeFolderOf({ cwd, home }: Place): string {
-  const name = basename(cwd).replace(/[^\w-]/g, "_");
-  return join(home, "checkpoints", `${name.slice(0, 40)}-${hashOf(cwd)}`);
-}
+export const storeFolderOf = ({ cwd, home }: Place): string => join(home, "checkpoints", projectKeyOf(cwd));
 
 /** Loads nothing, and touches no file, until it is used. */
 export function createProject(place: Place): Project {

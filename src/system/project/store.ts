@@ -1,9 +1,8 @@
 // One project's records of change, its lock, and their pruning.
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import type { ChangeSet } from "../../protocol/changes.ts";
-import { claim } from "../lock.ts";
+import { alone, PATIENCE_MS } from "../lock.ts";
 import type { Pace } from "./content.ts";
 import type { HistoryChange, Repository } from "./history.ts";
 import type { Packs } from "./packs.ts";
@@ -15,7 +14,6 @@ const MOST_RECORDS = 20;
 const MOST_AGE_MS = 30 * 24 * 3600_000;
 /** Of contents that only earlier states have. */
 const MOST_OLD_BYTES = 1024 * MB;
-const LOCK_PATIENCE_MS = 120_000;
 
 type About = Pick<ChangeSet, "id" | "sessionId" | "label" | "at">;
 
@@ -50,13 +48,8 @@ export class Store {
     return lstat(this.folder) !== undefined;
   }
 
-  async locked<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    for (const deadline = Date.now() + LOCK_PATIENCE_MS; ; await setTimeout(5 + Math.random() * 40, 0, { signal })) {
-      const lock = claim(join(this.folder, "store"));
-      if ("release" in lock) return work().finally(() => lock.release());
-      if (Date.now() > deadline) throw new Error(`The project's checkpoints are in use by ${lock.heldBy}.`);
-    }
+  locked<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return alone(join(this.folder, "store"), work, signal);
   }
 
   fileOf(id: number): string {
@@ -112,7 +105,7 @@ export class Store {
       if (Date.now() - (lstat(path)?.mtimeMs ?? Infinity) > ms) fs.rmSync(path, { recursive: true, force: true });
     };
     for (const name of fs.readdirSync(this.folder))
-      if (name.endsWith(".tmp")) removeIfOlder(join(this.folder, name), LOCK_PATIENCE_MS);
+      if (name.endsWith(".tmp")) removeIfOlder(join(this.folder, name), PATIENCE_MS);
     for (const name of fs.readdirSync(parent)) removeIfOlder(join(parent, name), MOST_AGE_MS);
   }
 }
