@@ -1,5 +1,6 @@
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { FileFacts, Files, FolderEntry } from "../api/files.ts";
+import { pathIn } from "../api/paths.ts";
 import type { Target } from "./file-tools.ts";
 import { likenessTo } from "./text.ts";
 
@@ -14,8 +15,7 @@ export function labelOf({ name, kind }: FolderEntry): string {
 
 /** A path that the model can hand back as it is: from the project if it lies there, and otherwise absolute. */
 export function nameOf(files: Files, path: string): string {
-  const inProject = relative(files.resolve("."), path);
-  return inProject.split(sep)[0] === ".." || isAbsolute(inProject) ? path : inProject.replaceAll(sep, "/");
+  return pathIn(files.resolve("."), path) ?? path;
 }
 
 /** Throws unless the target is a file or a folder. */

@@ -1,6 +1,7 @@
 // What a subagent really did. It is written to its log as it happens, and so is known even after a crash.
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
+import { pathIn } from "../../api/paths.ts";
 import type { Scan } from "../../api/project.ts";
 import type { Job } from "../../api/shell.ts";
 import type { Effect } from "../../api/tool.ts";
@@ -102,10 +103,7 @@ export function keepAccount(
   };
 }
 
-function nameIn(cwd: string, path: string): string {
-  const name = relative(cwd, path).replaceAll(sep, "/") || ".";
-  return isAbsolute(name) || name.split("/")[0] === ".." ? path : name;
-}
+const nameIn = (cwd: string, path: string): string => (pathIn(cwd, path) ?? path) || ".";
 
 /** Its answer, whole though the output limit split it, or else its last words on the way there. */
 function reportIn(messages: readonly Message[]): string {

@@ -4,31 +4,24 @@ import { withChanges } from "../../config/json-edit.ts";
 import { readTextFile } from "../../config/json-file.ts";
 import { withoutKey } from "../../config/json-remove.ts";
 import { entriesOf, faultIn, MCP_FILE, serverName } from "../../config/mcp-file.ts";
-import { loadSettings } from "../../config/settings.ts";
-import { contentOf, recordTrust } from "../../config/trust.ts";
 import type { McpServerConfig } from "../../protocol/mcp.ts";
 import { UsageError } from "../../protocol/outcome.ts";
-import { createFiles } from "../../system/files.ts";
 import { alone } from "../../system/lock.ts";
 import { writePrivately } from "../../system/private-file.ts";
 import type { Launch } from "../options.ts";
+import { editProjectConfig } from "../own-edit.ts";
 
 type Place = { file: string; key: string };
 type Edit = (text: string, entries: Record<string, unknown>) => string;
 
-/** The user's own edit doesn't cost a project its trust, nor does it win trust for anything else in the folder. */
-function edit({ home, cwd }: Launch, file: string, change: Edit): Promise<void> {
-  const userFile = join(home, MCP_FILE);
-  return alone(userFile, async () => {
-    const { project } = file === userFile ? {} : await loadSettings(home, cwd, undefined);
+function edit(launch: Launch, file: string, change: Edit): Promise<void> {
+  const userFile = join(launch.home, MCP_FILE);
+  async function write(): Promise<void> {
     const entries = await entriesOf(file);
     writePrivately(file, change((await readTextFile(file)) || "{}\n", entries));
-    if (file === userFile || project?.waiting.length) return;
-    const { scope } = (await loadSettings(home, cwd, false)).project!;
-    await recordTrust(home, createFiles(cwd), scope, {
-      digest: (await contentOf(scope, home)).digest,
-      trusted: true,
-    });
+  }
+  return alone(userFile, async () => {
+    await (file === userFile ? write() : editProjectConfig(launch, write));
   });
 }
 

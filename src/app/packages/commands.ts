@@ -5,12 +5,12 @@ import { readTextFile } from "../../config/json-file.ts";
 import { resourcesOfPackage, sourceIn } from "../../config/resources/discover.ts";
 import { installFolderOf, rootOf, sourceOf } from "../../config/resources/sources.ts";
 import { loadSettings, projectConfigFolder, readSettings } from "../../config/settings.ts";
-import { contentOf, recordTrust } from "../../config/trust.ts";
 import { messageOf, UsageError } from "../../protocol/outcome.ts";
 import { RESOURCE_KINDS } from "../../protocol/resources.ts";
 import type { PackageEntry } from "../../protocol/settings.ts";
 import { createFiles } from "../../system/files.ts";
 import type { Launch } from "../options.ts";
+import { editProjectConfig } from "../own-edit.ts";
 import { say } from "../print.ts";
 import type { Invocation } from "../subcommands.ts";
 import { fetchPackage, fetchUnlessThere, removeFolder } from "./fetch.ts";
@@ -43,20 +43,13 @@ async function usableShelves(launch: Launch): Promise<Shelf[]> {
 const placeOf = ({ entries, base }: Shelf, identity: string): number =>
   entries.findIndex((entry) => sourceOf(sourceIn(entry), base).identity === identity);
 
-/** The user's own change to a project that was trusted, or had nothing to trust, leaves it trusted. */
 async function change(shelf: Shelf, index: number, entry: PackageEntry | undefined, launch: Launch): Promise<void> {
-  const { home, cwd } = launch;
-  const isProjects = shelf.name === "project";
-  const wasTrusted = isProjects && !(await loadSettings(home, cwd, undefined)).project?.waiting.length;
-  const [files, text] = [createFiles(cwd), (await readTextFile(fileOf(shelf))) || "{}\n"];
-  await files.write(files.resolve(fileOf(shelf)), Buffer.from(withChanges(text, [[["packages", index], entry]])));
-  const project = wasTrusted && (await loadSettings(home, cwd, false)).project;
-  if (project)
-    await recordTrust(home, files, project.scope, {
-      digest: (await contentOf(project.scope, home)).digest,
-      trusted: true,
-    });
-  else if (isProjects) await say(`${shelf.base} is not trusted yet. Run cairn trust.`);
+  async function write(): Promise<void> {
+    const text = withChanges((await readTextFile(fileOf(shelf))) || "{}\n", [[["packages", index], entry]]);
+    await createFiles(launch.cwd).write(fileOf(shelf), Buffer.from(text));
+  }
+  if (shelf.name === "user") return write();
+  if (!(await editProjectConfig(launch, write))) await say(`${shelf.base} is not trusted yet. Run cairn trust.`);
 }
 
 function discard(entry: PackageEntry, { base }: Shelf, home: string): void {

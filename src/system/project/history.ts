@@ -1,11 +1,11 @@
 // A git repository's data, read as plain files. Git itself never runs, and so neither do its hooks or filters.
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { pathIn } from "../../api/paths.ts";
 import type { UndoPlan } from "../../protocol/changes.ts";
 import type { Pace } from "./content.ts";
 import { entriesOf, type Listing, MOST_PATHS, TooLarge } from "./listing.ts";
 import { lstat, type Reader } from "./reader.ts";
-import { pathIn } from "./scanner.ts";
 import { childOf, detailOf, type Difference, differences, kindOf, onDisk, type Tree } from "./tree.ts";
 
 export interface Repository {

@@ -2,13 +2,14 @@
 import { statSync, utimes } from "node:fs";
 import { join } from "node:path";
 import type { Checkpoint, Checkpoints, Span } from "../../api/checkpoints.ts";
+import { pathIn } from "../../api/paths.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { claim } from "../lock.ts";
 import { Pace } from "./content.ts";
 import { findRepository, historyChange, readHistory, type Repository } from "./history.ts";
 import { Packs } from "./packs.ts";
 import { lstat, Reader } from "./reader.ts";
-import { KnownScan, pathIn, type Scanner } from "./scanner.ts";
+import { KnownScan, type Scanner } from "./scanner.ts";
 import type { ChangeRecord, ClosedRecord, OpenRecord, Store } from "./store.ts";
 import {
   DEPENDENCIES,

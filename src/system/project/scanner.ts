@@ -1,4 +1,5 @@
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join } from "node:path";
+import { pathIn } from "../../api/paths.ts";
 import type { PathChange, Scan } from "../../api/project.ts";
 import { messageOf } from "../../protocol/outcome.ts";
 import { createFiles } from "../files.ts";
@@ -12,12 +13,6 @@ import { changedPath, differences, type Item, kindOf, type Tree } from "./tree.t
 const CUTOFFS = [32 * MB, MB, MB / 16];
 const LARGEST_IGNORED_FILE = MB;
 const REFUSAL_STANDS_MS = 60_000;
-
-/** The path from `root`, if it is inside. */
-export function pathIn(root: string, path: string): string | undefined {
-  const inner = relative(root, path).replaceAll(sep, "/");
-  return isAbsolute(inner) || /^\.\.(\/|$)/.test(inner) ? undefined : inner;
-}
 
 const counted = (item: Item | null): Item | null => (kindOf(item) === "omitted" ? null : item);
 

@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import { isWithin } from "../../api/paths.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { isWithin, pathIn } from "../../api/paths.ts";
 import { riskyLines } from "./git-config.ts";
 import { entryAt, real } from "./paths.ts";
 import type { Policy } from "./policy.ts";
@@ -98,7 +98,7 @@ export class GitWatch {
     for (const tree of this.#search(roots)) if (!this.#ofUser.has(tree)) this.#madeByCommands.add(tree);
     const planted = this.#threats(isOpen).filter(({ identity }) => !this.#accepted.has(identity));
     return [...new Set(planted.map(({ path }) => path))].map((path) => {
-      const name = isWithin(path, this.#policy.cwd) ? relative(this.#policy.cwd, path) : path;
+      const name = pathIn(this.#policy.cwd, path) ?? path;
       try {
         disarm(
           path,
