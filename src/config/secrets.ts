@@ -1,3 +1,4 @@
+import { ONLY_FROM_PATH } from "../api/host-programs.ts";
 import { ModelError } from "../api/model.ts";
 import { noteKey } from "./keys.ts";
 
@@ -21,7 +22,11 @@ export async function resolveSecret(value: string, place: string, env: Record<st
 
 async function outputOf(command: string, place: string, env: Record<string, string>): Promise<string> {
   const { exec } = await import("node:child_process");
-  const options = { timeout: COMMAND_SECONDS * 1000, windowsHide: true, env: { ...process.env, ...env } };
+  const options = {
+    timeout: COMMAND_SECONDS * 1000,
+    windowsHide: true,
+    env: { ...process.env, ...ONLY_FROM_PATH, ...env },
+  };
   return new Promise((resolve, reject) => {
     exec(command, options, (error, stdout) => {
       if (!error) noteKey(stdout.trim());

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { ONLY_FROM_PATH } from "../api/host-programs.ts";
 
 const TIME_LIMIT_MS = 10_000;
 
@@ -11,7 +12,7 @@ export function runOnHost(
     const child = spawn(command, {
       shell: true,
       cwd,
-      env: { ...process.env, ...env },
+      env: { ...process.env, ...ONLY_FROM_PATH, ...env },
       stdio: ["pipe", "ignore", "ignore"],
       timeout: TIME_LIMIT_MS,
       killSignal: "SIGKILL",

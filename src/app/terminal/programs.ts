@@ -4,8 +4,10 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ONLY_FROM_PATH } from "../../api/host-programs.ts";
 import { readTextFile } from "../../config/json-file.ts";
 import type { ImageBlock } from "../../protocol/messages.ts";
+import { builtInPowerShell } from "../../system/shell/program.ts";
 import { attachmentOf } from "../attachment.ts";
 
 const { platform, env } = process;
@@ -21,7 +23,11 @@ export async function editOutside(text: string, chosen: string | undefined): Pro
   try {
     writeFileSync(file, text);
     const command = `${editor} ${platform === "win32" ? '"%CAIRN_FILE%"' : '"$CAIRN_FILE"'}`;
-    const child = spawn(command, { shell: true, stdio: "inherit", env: { ...env, CAIRN_FILE: file } });
+    const child = spawn(command, {
+      shell: true,
+      stdio: "inherit",
+      env: { ...env, ...ONLY_FROM_PATH, CAIRN_FILE: file },
+    });
     const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
     if (code !== 0)
       throw new Error(`${editor} ended with ${signal ?? `exit code ${code}`}. To use another editor, set $EDITOR.`);
@@ -37,7 +43,7 @@ type Command = [program: string, ...args: string[]];
 type Clipboard = Record<"copy" | "text" | "image", Command>;
 
 const powershell = (script: string): Command => [
-  "powershell.exe",
+  platform === "win32" ? builtInPowerShell(env) : "powershell.exe",
   "-NoProfile",
   "-Command",
   `[Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); ${script}`,

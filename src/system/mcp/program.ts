@@ -1,10 +1,10 @@
 // A server that is a program. The library's own transport ends only the first process, which is often just `npx`.
 import { type ChildProcessWithoutNullStreams, spawn as spawnPlainly } from "node:child_process";
 import { existsSync } from "node:fs";
-import { win32 } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import spawn from "cross-spawn";
+import { windowsProgram } from "../shell/program.ts";
 import type { ProgramPlan } from "./plan.ts";
 
 const isWindows = process.platform === "win32";
@@ -20,7 +20,7 @@ const WATCHER = `read _; kill -s TERM -- "-$0" || exit; sleep 1; kill -s KILL --
 function watch(child: ChildProcessWithoutNullStreams): () => void {
   const [pid, detached] = [String(child.pid), { detached: true, windowsHide: true }];
   if (isWindows) {
-    const taskkill = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+    const taskkill = windowsProgram(process.env, "taskkill.exe");
     return () => {
       if (child.exitCode === null)
         spawnPlainly(taskkill, ["/T", "/F", "/PID", pid], { ...detached, stdio: "ignore" }).on("error", () => {});

@@ -1,8 +1,8 @@
 // When the programs that listen on a port of the host were started.
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { win32 } from "node:path";
 import { promisify } from "node:util";
+import { builtInPowerShell } from "../shell/program.ts";
 
 /** /proc counts in these, whatever the kernel's own rate. */
 const TICKS_A_SECOND = 100;
@@ -54,7 +54,7 @@ async function agesOnMac(port: number): Promise<number[]> {
 }
 
 async function agesOnWindows(port: number): Promise<number[]> {
-  const program = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe");
+  const program = builtInPowerShell(process.env);
   const script = `$ErrorActionPreference = 'Stop'; Get-NetTCPConnection -State Listen -LocalPort ${port} |
     ForEach-Object { [Math]::Floor(((Get-Date) - (Get-Process -Id $_.OwningProcess).StartTime).TotalSeconds) }`;
   return (await wordsOf(program, "-NoProfile", "-Command", script.replace(/\s+/g, " "))).map(Number);

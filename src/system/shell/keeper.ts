@@ -2,13 +2,13 @@ import { execFile, spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join, win32 } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lazy } from "../../api/lazy.ts";
 import { COMMAND_VARIABLE, DIALECTS, LONGEST_INLINE, MARK_VARIABLE, quote } from "./dialects.ts";
 import { ending, KILLED, type Launched, type Launcher, letIdle, type OutputSink, StartFailure } from "./launcher.ts";
-import type { Host, ShellProgram } from "./program.ts";
+import { type Host, type ShellProgram, windowsProgram } from "./program.ts";
 
 /**
  * Runs one command, passes its output on to descriptor 3, reports its id and exit code, and ends it when input closes.
@@ -45,16 +45,13 @@ export interface Stopping {
   advice(pid: number): string;
 }
 
-const systemProgram = (env: NodeJS.ProcessEnv, name: string): string =>
-  win32.join(env.SystemRoot ?? "C:\\Windows", "System32", name);
-
 /**
  * What a POSIX shell runs before a command. One pipe keeps output and errors in order. Windows' own programs write in their
  * console's code page, which is GBK on a Chinese system; each command has a console to itself, so the user's is left as it is.
  */
 export function preambleOn({ platform, env }: Omit<Host, "exists">, { dialect }: ShellProgram): string {
   if (dialect !== "posix") return "";
-  const toUtf8 = `export LANG=\${LANG:-C.UTF-8}; ${quote(systemProgram(env, "chcp.com"))} 65001 >/dev/null 2>&1; `;
+  const toUtf8 = `export LANG=\${LANG:-C.UTF-8}; ${quote(windowsProgram(env, "chcp.com"))} 65001 >/dev/null 2>&1; `;
   return `exec 2>&1; ${platform === "win32" ? toUtf8 : ""}`;
 }
 
@@ -62,7 +59,7 @@ export function stoppingOn({ platform, env }: Omit<Host, "exists">, program: She
   const marked = `grep -lszx ${MARK_VARIABLE}=${mark} /proc/[0-9]*/environ | cut -d/ -f3`;
   const search = program.dialect === "posix" ? marked : undefined;
   if (platform !== "win32") return { search, advice: (pid) => `kill -TERM -${pid}` };
-  const killTree = [systemProgram(env, "taskkill.exe"), "/T", "/F", "/PID"];
+  const killTree = [windowsProgram(env, "taskkill.exe"), "/T", "/F", "/PID"];
   return { killTree, search, advice: (pid) => (search ? `kill $(${marked})` : `taskkill /T /F /PID ${pid}`) };
 }
 

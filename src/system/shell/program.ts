@@ -33,17 +33,23 @@ export function findProgram(host: Host, name: string): string | undefined {
   return system ?? onPath(host, name).find((path) => host.exists(path));
 }
 
+/** By its whole path, since Windows looks for a bare name in the project first. */
+export const windowsProgram = (env: NodeJS.ProcessEnv, name: string): string =>
+  win32.join(env.SystemRoot ?? "C:\\Windows", "System32", name);
+
+export const builtInPowerShell = (env: NodeJS.ProcessEnv): string =>
+  windowsProgram(env, "WindowsPowerShell/v1.0/powershell.exe");
+
 /** The bash.exe on Windows' PATH is WSL's, which sees another file system, so bash is looked for beside Git. */
 function findWindowsShell(host: Host): string {
-  const { ProgramFiles, LOCALAPPDATA, SystemRoot = "C:\\Windows" } = host.env;
+  const { ProgramFiles, LOCALAPPDATA } = host.env;
   const gitFolders = [
     ...(ProgramFiles ? [win32.join(ProgramFiles, "Git")] : []),
     ...(LOCALAPPDATA ? [win32.join(LOCALAPPDATA, "Programs", "Git")] : []),
     ...onPath(host, "git.exe").flatMap((git) => (host.exists(git) ? [win32.join(git, "..", "..")] : [])),
   ];
   const choices = [...gitFolders.map((git) => win32.join(git, "bin", "bash.exe")), ...onPath(host, "pwsh.exe")];
-  const builtIn = win32.join(SystemRoot, "System32", "WindowsPowerShell", "v1.0", "powershell.exe");
-  return choices.find((path) => host.exists(path)) ?? builtIn;
+  return choices.find((path) => host.exists(path)) ?? builtInPowerShell(host.env);
 }
 
 export function findShell(host: Host, shellPath?: string): ShellProgram {
