@@ -1,5 +1,5 @@
 // `cairn acp`: the Agent Client Protocol on stdin and stdout, for editors.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { type McpServer, ndJsonStream } from "@agentclientprotocol/sdk";
@@ -8,6 +8,7 @@ import { literalSecret } from "../config/secrets.ts";
 import { type Backend, runAcp } from "../hosts/acp/acp.ts";
 import type { McpServerConfig } from "../protocol/mcp.ts";
 import { exitCodeOf, UsageError } from "../protocol/outcome.ts";
+import { followLinks } from "../system/files.ts";
 import { approvalIn, type Launch } from "./options.ts";
 import { stopOnSignals } from "./serve.ts";
 import { sessionDirOf } from "./sessions.ts";
@@ -61,7 +62,7 @@ function backendOf(base: Launch): Backend {
     async list(cwd) {
       if (cwd !== undefined && !existsSync(cwd)) return [];
       const all = await (await storeFor(cwd === undefined ? base : launchIn(cwd))).list();
-      const real = cwd && realpathSync(cwd);
+      const real = cwd && followLinks(cwd);
       return all
         .filter((session) => !real || session.cwd === real)
         .map(({ id, title, updatedAt, cwd: own }) => {

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../api/environment.ts";
 import type { Files } from "../api/files.ts";
@@ -13,7 +13,7 @@ import { installExtensions } from "../core/extension-host.ts";
 import { createModels } from "../models/catalog.ts";
 import type { Level } from "../protocol/permissions.ts";
 import type { Settings } from "../protocol/settings.ts";
-import { createFiles } from "../system/files.ts";
+import { createFiles, followLinks } from "../system/files.ts";
 import { projectJournal } from "../system/journal.ts";
 import { createOutputs } from "../system/outputs.ts";
 import { createProject } from "../system/project/project.ts";
@@ -90,7 +90,7 @@ export async function assemble(
   before?: Assembled,
 ): Promise<Assembled> {
   const { home, apiKey: key } = given;
-  const cwd = existsSync(log.header.cwd) ? realpathSync(log.header.cwd) : given.cwd;
+  const cwd = existsSync(log.header.cwd) ? followLinks(log.header.cwd) : given.cwd;
   const launch = { ...given, approve: approvalIn(cwd, given) };
   const loaded = await loadSettings(home, cwd, launch.approve);
   const { settings, project } = loaded;

@@ -11,6 +11,7 @@ import type { NumberedEvent } from "../protocol/events.ts";
 import { modelName } from "../protocol/models.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { View } from "../protocol/view.ts";
+import { followLinks } from "../system/files.ts";
 import { reduce, viewOf } from "../view/reduce.ts";
 import type { Additions } from "./additions.ts";
 import { assemble, type Assembled } from "./assemble.ts";
@@ -21,7 +22,8 @@ import { type OpenedLog, sessionDirOf, Sessions } from "./sessions.ts";
 export function launchOf(options: Options, host: Pick<Launch, "mode" | "interactive">): Launch {
   const home = options.home ? resolve(expandTilde(options.home)) : cairnHome();
   try {
-    return { ...options, ...host, home, cwd: realpathSync(options.cwd ?? process.cwd()) };
+    // The project is spelt as the tools will spell its files, or on Windows they could seem to lie outside it.
+    return { ...options, ...host, home, cwd: followLinks(realpathSync(options.cwd ?? process.cwd())) };
   } catch (error) {
     throw new UsageError(`Cannot work in that folder: ${messageOf(error)}`);
   }

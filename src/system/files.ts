@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import * as paths from "node:path";
 import type { FileFacts, Files } from "../api/files.ts";
+import { realPathOf } from "./real-path.ts";
 
 const MAX_LINKS = 40;
 
@@ -63,9 +64,10 @@ export function absolutePath(path: string, cwd: string, platform: Pick<typeof pa
   return platform.resolve(cwd, native).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
-function followLinks(path: string, followed = 0): string {
+/** Resolves as much of an absolute path as exists. */
+export function followLinks(path: string, followed = 0): string {
   try {
-    return fs.realpathSync.native(path);
+    return realPathOf(path);
   } catch {
     const parent = paths.dirname(path);
     if (parent === path) return path;

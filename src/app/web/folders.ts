@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, realpath, stat } from "node:fs/promises";
+import { mkdir, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { expandTilde } from "../../config/home.ts";
 import { messageOf, UsageError } from "../../protocol/outcome.ts";
 import type { Folder } from "../../protocol/page.ts";
+import { followLinks } from "../../system/files.ts";
 
 /** On Windows no folder holds the drives, so the top of each lists the others. */
 const otherDrives = (root: string): Folder["folders"] =>
@@ -15,7 +16,7 @@ export async function folderAt(base: string, given: string): Promise<Folder> {
   // Explorer's "Copy as path" adds quotes.
   const wanted = resolve(base, expandTilde(given.trim().replace(/^"(.*)"$/, "$1")));
   try {
-    const path = await realpath(wanted);
+    const path = followLinks(wanted);
     const folders: Folder["folders"] = [];
     for (const entry of await readdir(path, { withFileTypes: true })) {
       const inner = join(path, entry.name);

@@ -1,5 +1,6 @@
-import { lstatSync, realpathSync, type Stats } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
+import { realPathOf } from "../real-path.ts";
 
 /** The path, and then each folder above it. */
 export function lineage(path: string): string[] {
@@ -19,7 +20,7 @@ export function entryAt(path: string): Stats | undefined {
 /** A path that leads nowhere is returned as it is. */
 export function real(path: string): string {
   try {
-    return entryAt(path) ? realpathSync.native(path) : path;
+    return entryAt(path) ? realPathOf(path) : path;
   } catch {
     return path;
   }

@@ -2,6 +2,7 @@ import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
 import { isWithin } from "../../api/paths.ts";
 import type { Access } from "../../api/sandbox.ts";
+import { followLinks } from "../files.ts";
 import { hashOf } from "../hash.ts";
 import { credentialStores } from "./credentials.ts";
 import { lineage, real } from "./paths.ts";
@@ -40,14 +41,6 @@ export function ruleFor(path: string, rules: readonly Rule[]): Rule | undefined 
 
 export const rulesOf = (access: Access, paths: readonly string[]): Rule[] => paths.map((path) => ({ path, access }));
 
-/** Resolves the part that exists. */
-function realFrom(path: string): string {
-  const resolved = real(path);
-  return resolved !== path || dirname(path) === path
-    ? resolved
-    : join(realFrom(dirname(path)), path.slice(dirname(path).length));
-}
-
 /** Says who may touch what. It knows nothing of how that is enforced. */
 export class Policy {
   readonly cwd: string;
@@ -65,8 +58,8 @@ export class Policy {
 
   constructor({ cwd, home, outputs }: Places) {
     this.cwd = cwd;
-    this.home = realFrom(home);
-    this.#shown = [realFrom(outputs), real(join(this.home, "skills"))];
+    this.home = followLinks(home);
+    this.#shown = [followLinks(outputs), real(join(this.home, "skills"))];
     this.temporary = join(this.#shown[0]!, "tmp");
     this.caches = join(this.home, "cache", "packages", hashOf(cwd));
     this.#stores = credentialStores(this.userHome, process.env).filter((path) => isAbsolute(path));
