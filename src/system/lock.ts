@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
+import { secondsRunning } from "./process-age.ts";
 
 const HEARTBEAT_MS = 5000;
 /** How long a holder on another machine, which can't be asked, may stay silent. */
@@ -37,15 +38,23 @@ function startTimeOf(pid: number): string {
 
 const machine = (): string => hostname().replace(/[^\w.-]/g, "-");
 
-function isAlive(folder: string, ticket: string): boolean {
-  const [pid, startTime, , host] = ticket.split("+");
-  if (host !== machine()) return Date.now() - (quietly(() => statSync(join(folder, ticket)).mtimeMs) ?? 0) < SILENCE_MS;
-  if (startTime) return startTimeOf(Number(pid)) === startTime;
+function exists(pid: number): boolean {
   try {
-    return process.kill(Number(pid), 0);
+    return process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
+}
+
+function isAlive(folder: string, ticket: string): boolean {
+  const [pid, startTime, , host] = ticket.split("+");
+  const isHere = host === machine();
+  if (isHere && startTime) return startTimeOf(Number(pid)) === startTime;
+  if (isHere && !exists(Number(pid))) return false;
+  const silentMs = Date.now() - (quietly(() => statSync(join(folder, ticket)).mtimeMs) ?? 0);
+  if (silentMs < SILENCE_MS) return true;
+  // A silent holder may be suspended. But one that is younger than its silence only has the holder's id.
+  return isHere && !(secondsRunning(Number(pid)) * 1000 + HEARTBEAT_MS < silentMs);
 }
 
 /**

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { promisify } from "node:util";
+import { secondsIn } from "../process-age.ts";
 import { builtInPowerShell } from "../shell/program.ts";
 
 /** /proc counts in these, whatever the kernel's own rate. */
@@ -40,13 +41,6 @@ function agesOnLinux(port: number): number[] {
   }
   return sockets.map((socket) => ages.get(socket) ?? Infinity);
 }
-
-/** From ps's `[[days-]hours:]minutes:seconds`. */
-const secondsIn = (elapsed: string): number =>
-  elapsed
-    .split(/[-:]/)
-    .reverse()
-    .reduce((sum, part, place) => sum + Number(part) * [1, 60, 3600, 86_400][place]!, 0);
 
 async function agesOnMac(port: number): Promise<number[]> {
   const pids = await wordsOf("/usr/sbin/lsof", "-nPt", `-iTCP:${port}`, "-sTCP:LISTEN");
