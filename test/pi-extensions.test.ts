@@ -148,6 +148,17 @@ test("pi-tui gives both its keys and its components", async () => {
   expect((await world.run([...args, "-p", "Go"])).stderr).toBe("ctrl+u 文\n");
 });
 
+test("a pi-tui component can be extended, which starts the library only for the first instance", async () => {
+  const world = await createWorld();
+  const imports = `import { Text } from "@earendil-works/pi-tui";`;
+  // The library makes its segmenters as it starts.
+  const body = `let started = false;
+    Intl.Segmenter = class extends Intl.Segmenter { noted = (started = true); };
+    class Loud extends Text { mark = "!"; render(width) { return [super.render(width)[0] + this.mark]; } }
+    console.error(started, new Loud("文", 0, 0).render(2)[0], new Loud("") instanceof Text, started);`;
+  expect((await world.run([...factory(world, body, imports), "-p", "Go"])).stderr).toBe("false 文! true true\n");
+});
+
 test("tool_result changes what the model reads, and a result that is no content fails its call alone", async () => {
   const world = await createWorld([bash("echo one"), call("bad", {})], allowing("bad"));
   const args = factory(
