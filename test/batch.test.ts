@@ -61,7 +61,10 @@ test("a verdict is not repeated for files that have changed since", async () => 
 test("after SIGTERM it exits with 143, and cairn resume has the check and the rights back", async () => {
   const world = await createWorld([SLOW, say("All done."), FIX], { files });
   expect((await evict(world, "SIGTERM")).code).toBe(143);
-  expect(await world.run(["resume"])).toMatchObject({ code: 0, stderr: expect.stringContaining('"sandbox":false') });
+  expect(await world.run(["resume"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("--permissions full --no-sandbox"),
+  });
   expect(world.read("fixed")).toBe("");
 });
 
