@@ -20,7 +20,7 @@ process.on("message", ({ port, host }, server) => {
 });`;
 
 /** From the tables of /proc/net/tcp and tcp6: each listening port, with the loopback address that reaches it. */
-export function listeningPorts(tables: string): Map<number, string> {
+function listeningPorts(tables: string): Map<number, string> {
   const rows = [...tables.matchAll(/^ *\d+: (\w+):(\w{4}) \S+ 0A /gm)].reverse();
   const isIpv6 = (address: string): boolean => address.length > 8 && !address.includes("FFFF");
   return new Map(rows.map(([, address, port]) => [parseInt(port!, 16), isIpv6(address!) ? "::1" : "127.0.0.1"]));

@@ -3,7 +3,7 @@ import type { Outputs } from "../../api/environment.ts";
 
 /** Bytes kept in memory from each end of an output. */
 const END = 32 * 1024;
-export const MOST_ON_DISK = 512 * 1024 * 1024;
+const MOST_ON_DISK = 512 * 1024 * 1024;
 
 const isContinuation = (byte = 0): boolean => (byte & 0xc0) === 0x80;
 
