@@ -178,6 +178,19 @@ test("with nothing running, --yes goes to the hub in HF_ENDPOINT, and a failure 
   expect(paths).toEqual([expect.stringMatching(/^\/unsloth\/Qwen.*\/resolve\/\w{40}\/.*\.gguf$/)]);
 });
 
+test.each([
+  ["embedded", /Qwen.*: [\d.]+ GB, from 127.*\n.*160 MB/],
+  ["my model.gguf", /download\?\n.*160 MB/],
+])("setup %s names the sizes and asks first, and Enter declines", async (source, sizes) => {
+  const { world, folder } = await withEngine();
+  const paths: string[] = [];
+  world.model.server.on("request", ({ url }) => paths.push(url!));
+  expect((await world.run(["setup", source], "\n\n\n\n")).stdout).toMatch(sizes);
+  expect([paths, existsSync(folder)]).toEqual([[], false]);
+  await world.run(["setup", source], "2\n");
+  expect(readdirSync(folder)).toContainEqual(expect.stringContaining("node-llama-cpp"));
+});
+
 test("a wrong file and a failed install name their cause, and leave nothing behind", async () => {
   const { world, folder } = await withEngine("#!/bin/sh\nmkdir node_modules; echo 'no network' >&2; exit 1");
   for (const [file, cause] of [

@@ -13,7 +13,7 @@ export interface Choice {
   detail?: Words;
   /** Neighbours with the same group stand under one heading. */
   group?: Words;
-  /** What Enter takes, and `--yes`. */
+  /** What Enter takes, and `--yes` too, except that it consents. */
   isSuggested?: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface Remark {
 }
 
 export interface Screen {
-  id: "source" | "key" | "model" | "window" | "download" | "unproven" | "done" | "reviewer";
+  id: "source" | "key" | "model" | "window" | "download" | "consent" | "unproven" | "done" | "reviewer";
   title: Words;
   remarks?: Remark[];
   choices: Choice[];

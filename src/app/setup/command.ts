@@ -28,6 +28,7 @@ function answersIn({ flags, words, launch }: Invocation): Given {
     key: [launch.apiKey],
     model: [flags.model],
     window: [flags.window],
+    consent: [flags.yes ? "yes" : undefined],
     done: [flags["allow-checks"] ? "checks" : undefined, flags["review-model"] && "reviewer"],
     reviewer: [flags["review-model"]],
   };

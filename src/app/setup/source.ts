@@ -62,7 +62,10 @@ export async function sourceStep(place: Place, job: Job, remarks: Remark[] = [])
     choices: [
       ...under(WORDS.running, [...running, ...wantingKeys]),
       ...under(WORDS.configured, kept),
-      ...under(WORDS.noServer, downloadWays(place, !isAnyRunning && configured.length === 0)),
+      ...under(
+        WORDS.noServer,
+        downloadWays(place, !isAnyRunning && configured.length === 0, (next) => sourceStep(place, next)),
+      ),
       ...under(WORDS.hosted, hosted),
       ...under(WORDS.more, [...piWays(place, (next, said) => sourceStep(place, next, said)), again]),
     ],
@@ -70,10 +73,11 @@ export async function sourceStep(place: Place, job: Job, remarks: Remark[] = [])
   };
 }
 
-function useTyped(place: Place, typed: string, job: Job): Promise<Step> {
+function useTyped(place: Place, typed: string, job: Job): Promise<Step | undefined> {
   // Windows' "Copy as path" adds quotes, as does dropping a file on a terminal.
   const text = typed.replace(/^(["'])(.*)\1$/, "$2");
-  if (/\.gguf$/i.test(text) && !/^https?:/i.test(text)) return useFile(place, text, job);
+  if (/\.gguf$/i.test(text) && !/^https?:/i.test(text))
+    return useFile(place, text, job, (next) => sourceStep(place, next));
   // One bare word is more likely a slip, or a key, than a host to look up.
   const baseUrl = /[.:]|^localhost/.test(text) && baseUrlOf(text);
   if (!baseUrl) throw new Problem(WORDS.notAnAddress);

@@ -101,6 +101,16 @@ export const WORDS = {
   downloadDetail: (host: string, memory: number) =>
     both(`Apache-2.0, from ${host}; for ${memory} GB of memory`, `Apache-2.0，来自 ${host}；适合 ${memory} GB 内存`),
   otherSize: both("Download another size", "下载其他大小的模型"),
+  askDownload: both("Start the download?", "开始下载吗？"),
+  weightsSize: (name: string, bytes: number, host: string) =>
+    both(`${name}: ${gigabytes(bytes)}, from ${host}`, `${name}：${gigabytes(bytes)}，来自 ${host}`),
+  engineSize: both(
+    "The engine, node-llama-cpp: about 160 MB, through npm",
+    "引擎 node-llama-cpp：约 160 MB，通过 npm 安装",
+  ),
+  keptIn: (folder: string) => both(`It is kept in ${folder}`, `保存在 ${folder}`),
+  decline: both("No, go back", "不，返回"),
+  consent: both("Yes, download", "是，下载"),
   installing: both("Installing the engine, node-llama-cpp", "正在安装引擎 node-llama-cpp"),
   downloading: (name: string) => both(`Downloading ${name}`, `正在下载 ${name}`),
   verifying: both("Verifying the download", "正在校验下载的文件"),
