@@ -34,6 +34,8 @@ export interface Overview {
   cwd: string;
   userHome: string;
   models: Model[];
+  /** With none configured, the names of the running ones that a session would take. */
+  found?: string[];
   /** They may bring models, which only a session can tell. */
   hasExtensions?: boolean;
   /** Why no session can start, such as a broken settings file. */

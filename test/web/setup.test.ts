@@ -30,6 +30,16 @@ test("a local server takes three interactions, and then does work", async () => 
   expect(await page.getByText("No model is connected").count()).toBe(0);
 });
 
+test("with nothing configured, the home screen names the running model that a session then uses", async () => {
+  const world = await newcomer();
+  await runLocally(world, llamaCpp());
+  const page = await openPage(await startWeb(world));
+  await shows(page.locator(".no-model strong"), "Found qwen.gguf running");
+  await page.locator("main").getByRole("button", { name: "project" }).click();
+  await ask(page, "Hello");
+  expect((await until(() => world.requests[0])).body.model).toBe("qwen.gguf");
+});
+
 test("a hosted service takes five, in Chinese too, and no answer of the server's holds the key", async () => {
   const world = await newcomer();
   await runDeepSeek(world);

@@ -20,6 +20,7 @@ import { approvalIn } from "../options.ts";
 import { print } from "../print.ts";
 import { stopOnSignals } from "../serve.ts";
 import { setupRoutes } from "../setup/routes.ts";
+import { findModels } from "../setup/unconfigured.ts";
 import type { Invocation } from "../subcommands.ts";
 import { childArguments } from "./child-arguments.ts";
 import { createFolder, folderAt } from "./folders.ts";
@@ -32,13 +33,15 @@ import { dueSessionsOf } from "./timers.ts";
 const USUAL_PORT = 4717;
 const DIST = join(import.meta.dirname, "..");
 
-async function overviewOf({ launch: { home, cwd }, flags }: Invocation): Promise<Overview> {
+async function overviewOf({ launch: { home, cwd, model }, flags }: Invocation): Promise<Overview> {
   const places = { cwd, userHome: homedir() };
   try {
     const { settings } = await loadSettings(home, cwd, false);
     const named = [flags.extension, settings.extensions, settings.packages];
     const hasExtensions = named.some((list) => list?.length) || existsSync(join(home, "extensions"));
-    return { ...places, hasExtensions, models: [...createModels(await loadModels(home), {}).list()] };
+    const models = [...createModels(await loadModels(home), {}).list()];
+    const running = models.length > 0 ? [] : (await findModels(home, model !== undefined)).models;
+    return { ...places, hasExtensions, models, found: running.map((each) => each.model.id) };
   } catch (error) {
     return { ...places, models: [], problem: messageOf(error) };
   }

@@ -50,6 +50,8 @@ export const ZH = {
   "This browser needs the link": "请使用启动链接",
   "Open the address that cairn web printed when it started. It holds the key to this page.":
     "请打开 cairn web 启动时显示的地址，其中带有此页面的密钥。",
+  "Found {model} running": "发现正在运行的 {model}",
+  "Pick a project to use it now, or connect it to keep it.": "选择项目即可使用；连接后会保存下来。",
   "No model is connected yet": "尚未连接模型",
   "Cairn works with a model on this computer, or with a hosted one.": "Cairn 可以使用本机模型，也可以使用云端模型。",
   "Connect a model": "连接模型",

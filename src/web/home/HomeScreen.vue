@@ -17,7 +17,7 @@ const recent = computed(() => [...new Set([overview.value?.cwd ?? [], projects.v
     <p class="muted lead">
       {{ t("Pick a project. Cairn works in it, and tells you truthfully whether the work is done.") }}
     </p>
-    <NoModel v-if="!overview?.hasExtensions" />
+    <NoModel v-if="!overview?.hasExtensions" :found="overview?.found?.join(', ')" />
     <ul class="card">
       <li v-for="cwd in recent" :key="cwd">
         <button type="button" class="choice" @click="startSession(cwd)">

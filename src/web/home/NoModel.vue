@@ -4,6 +4,9 @@ import { api } from "../state/api.ts";
 import { overview, refreshOverview } from "../state/link.ts";
 import Icon from "../ui/Icon.vue";
 
+/** The running model that a session would take. */
+defineProps<{ found?: string }>();
+
 async function lookAgain(): Promise<void> {
   await api("reload", {});
   await refreshOverview();
@@ -13,13 +16,19 @@ async function lookAgain(): Promise<void> {
 <template>
   <div v-if="overview?.models.length === 0" class="card row wrap no-model">
     <Icon name="plug" :size="20" />
-    <div class="grow">
+    <div v-if="found" class="grow">
+      <strong>{{ t("Found {model} running", { model: found }) }}</strong>
+      <p class="muted">{{ t("Pick a project to use it now, or connect it to keep it.") }}</p>
+    </div>
+    <div v-else class="grow">
       <strong>{{ t("No model is connected yet") }}</strong>
       <p class="muted verbatim">
         {{ overview.problem ?? t("Cairn works with a model on this computer, or with a hosted one.") }}
       </p>
     </div>
-    <a v-if="!overview.problem" class="button primary" href="#/setup">{{ t("Connect a model") }}</a>
+    <a v-if="!overview.problem" class="button" :class="{ primary: !found }" href="#/setup">{{
+      t("Connect a model")
+    }}</a>
     <button v-else type="button" class="button" @click="lookAgain">{{ t("Look again") }}</button>
   </div>
 </template>
