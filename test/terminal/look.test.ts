@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installPeers, PI_PACKAGE } from "../peers/install.ts";
 import { llamaCpp, newcomer, obliging, runLocally } from "../support/fronts.ts";
-import { call, say } from "../support/model.ts";
+import { call, failWith, say } from "../support/model.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { hang } from "../support/subagents.ts";
 import { createWorld } from "../support/world.ts";
@@ -148,6 +148,18 @@ test("in a Chinese locale, the terminal's words and the session's are Chinese", 
   tty.type(KEY.enter);
   await tty.sees(/等待模型响应，已 \ds {2}esc 停止/);
   expect(world.read("a.txt")).toBe("a");
+});
+
+test("in a Chinese locale, so are a server's refusal, the permissions and what undo leaves", async () => {
+  const world = await createWorld([call("write", { path: "a.txt", content: "a" }), failWith(401, "Bad key")]);
+  const tty = await openCairn(world, ["写吧"], { cols: 160, env: { LANG: "zh_CN.UTF-8" } });
+  await tty.sees(/✗ 失败.*返回 401：Bad key。请检查/);
+  writeFiles(world.cwd, { "a.txt": "mine" });
+  tty.send("/undo");
+  await tty.sees("a.txt：在这次运行之外被改动过");
+  tty.send("/permissions");
+  await tty.sees(/权限级别：auto\n.*沙箱：.*\n.*审核模型：无/);
+  expect(tty.text()).not.toContain("answered");
 });
 
 test("a project's settings are used once the user trusts them", async () => {

@@ -9,8 +9,9 @@ const MOST_PIECES = 4;
 
 const letters = (text: string) => text.toLowerCase().replace(/[^a-z]/g, "");
 
+/** A checkpoint keeps the reason for leaving a file out behind `omitted:`. */
 function stringsIn(node: ts.Node): string[] {
-  const found = ts.isStringLiteral(node) || ts.isTemplateLiteralToken(node) ? node.text.split("\n") : [];
+  const found = ts.isStringLiteral(node) || ts.isTemplateLiteralToken(node) ? node.text.split(/\n|^omitted:/) : [];
   node.forEachChild((child) => void found.push(...stringsIn(child)));
   return found;
 }

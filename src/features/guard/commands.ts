@@ -9,14 +9,18 @@ export async function detailsOf({ env }: Cairn, stance: Stance): Promise<Permiss
 }
 
 export function describe({ level, protection, reviewer, rules, remembered }: PermissionDetails): string {
-  const lists = Object.entries({ Deny: rules.deny, Ask: rules.ask, Allow: rules.allow, Remembered: remembered });
+  const lists = [
+    ["Deny:", rules.deny],
+    ["Ask:", rules.ask],
+    ["Allow:", rules.allow],
+    ["Remembered:", remembered],
+  ] as const;
+  const remedy = protection?.install ? ` To get one: ${protection.install}` : "";
   return [
     `Level: ${level}`,
-    ...(protection
-      ? [`Sandbox: ${[protection.sandbox, protection.reason, protection.install].filter(Boolean).join(". ")}`]
-      : []),
+    ...(protection ? [`Sandbox: ${[protection.sandbox, protection.reason].filter(Boolean).join(". ")}${remedy}`] : []),
     `Reviewer: ${reviewer ?? "none"}`,
-    ...lists.flatMap(([name, list]) => (list.length > 0 ? [`${name}:`, ...list.map((rule) => `  ${rule}`)] : [])),
+    ...lists.flatMap(([heading, list]) => (list.length > 0 ? [heading, ...list.map((rule) => `  ${rule}`)] : [])),
   ].join("\n");
 }
 

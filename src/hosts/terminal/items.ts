@@ -52,7 +52,7 @@ function drawUser({ text, attachments, origin = "user" }: ItemOf<"user">, look: 
 }
 
 function drawReply({ text, thinking, stopReason, error }: ItemOf<"reply">, look: Look): string[] {
-  const failure = `${t("The request failed")}: ${safe(error ?? "")}`;
+  const failure = `${t("The request failed")}: ${safe(known(error ?? ""))}`;
   const parts = [
     drawThinking(thinking, look, false),
     text.trim() ? look.prose()(text.trim(), look.width) : [],

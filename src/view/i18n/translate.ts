@@ -3,6 +3,8 @@ type Table = Record<string, string>;
 const SLOT = /\{(\w+)\}/g;
 /** Slots that hold phrases in turn. A command or a path stays as it is. */
 const PHRASES = new Set(["size", "tally", "why"]);
+/** This slot holds a sentence that may quote a server, so it is never taken for a list. */
+const REPORT = "report";
 const LONGEST_KNOWN = 500;
 
 export const filled = (phrase: string, values: Record<string, string | number>): string =>
@@ -21,9 +23,11 @@ export function translator(phrases: Table, sentences: Table): (text: string) => 
       return { pattern: new RegExp(`^${source}$`), chinese };
     });
 
-  /** A sentence, or else a list of phrases. */
-  const knownSlot = (text: string): string =>
-    text.endsWith(".") ? knownLine(text) : text.split(", ").map(knownLine).join("，");
+  function knownSlot(name: string, text: string): string {
+    if (name === REPORT) return knownLine(text);
+    if (!PHRASES.has(name)) return text;
+    return text.endsWith(".") ? knownLine(text) : text.split(", ").map(knownLine).join("，");
+  }
 
   function knownLine(line: string): string {
     const same = exact.get(line);
@@ -31,8 +35,7 @@ export function translator(phrases: Table, sentences: Table): (text: string) => 
     for (const { pattern, chinese } of patterns) {
       // An indented line is quoted, as the output of a check is, unless the sentence is indented too.
       const found = line.startsWith(" ") === chinese.startsWith(" ") && pattern.exec(line)?.groups;
-      if (found)
-        return chinese.replace(SLOT, (_, name: string) => (PHRASES.has(name) ? knownSlot(found[name]!) : found[name]!));
+      if (found) return chinese.replace(SLOT, (_, name: string) => knownSlot(name, found[name]!));
     }
     return line;
   }

@@ -66,6 +66,20 @@ export const ZH_SESSION: Record<string, string> = {
   "  remove   {path}": "  删除  {path}",
   "Left as it is:": "保持不变：",
   "Left as it is, with a copy of the earlier version:": "保持不变，并留有先前版本的副本：",
+  "  {path}: changed outside the run": "  {path}：在这次运行之外被改动过",
+  "  {path}: unreadable": "  {path}：无法读取",
+  "  {path}: it holds something that stays": "  {path}：其中有需要保留的内容",
+  "  {path}: its folder is gone": "  {path}：所在文件夹已不存在",
+  "  {path}: changed by the run, and in no checkpoint ({why})": "  {path}：被这次运行改动，但不在任何检查点中（{why}）",
+  "  {path}: removed by the run, and in no checkpoint ({why})": "  {path}：被这次运行删除，且不在任何检查点中（{why}）",
+  "  {path}: in no checkpoint ({why})": "  {path}：不在任何检查点中（{why}）",
+  "  {path}: other work may rest on it; its earlier commit is kept as {ref}":
+    "  {path}：可能有其他工作基于它；先前的提交保存为 {ref}",
+  "too large or unreadable": "过大或无法读取",
+  unreadable: "无法读取",
+  "dependencies or a cache": "依赖或缓存",
+  "a large ignored folder": "被忽略的大文件夹",
+  "a repository": "一个仓库",
   "Failed:": "失败：",
   "There is nothing to put back.": "没有需要恢复的内容。",
   "Nothing to undo: no run's changes are recorded for this folder.": "无可撤销：此文件夹没有任何运行的改动记录。",
@@ -202,4 +216,63 @@ export const ZH_SESSION: Record<string, string> = {
   Trust: "信任",
   "Not now": "暂不",
   "Don't trust": "不信任",
+
+  "Level: {level}": "权限级别：{level}",
+  "Sandbox: none. {why}": "沙箱：无。{why}",
+  "Sandbox: {name}": "沙箱：{name}",
+  "Reviewer: none": "审核模型：无",
+  "Reviewer: {model}": "审核模型：{model}",
+  "Deny:": "拒绝：",
+  "Ask:": "询问：",
+  "Allow:": "允许：",
+  "Remembered:": "已记住：",
+  "/permissions takes {levels}, or revoke and a rule.": "/permissions 的参数是 {levels}，或 revoke 加一条规则。",
+
+  // The first match wins, so a sentence stands before those that it holds.
+  "Compaction failed: {report}": "压缩失败：{report}",
+  "{report}. Check the provider's apiKey in models.json or auth.json.":
+    "{report}。请检查 models.json 或 auth.json 中该服务的 apiKey。",
+  "{report}. Check that the apiKey may use this model, from this network.":
+    "{report}。请确认这个 apiKey 可以在当前网络下使用此模型。",
+  "{report}. Top up the account, or use another model.": "{report}。请为账户充值，或换一个模型。",
+  "{report}. Check the model's id in models.json, and that the server has that model.":
+    "{report}。请检查 models.json 中的模型 id，并确认服务器上有这个模型。",
+  "{report}. Check the provider's baseUrl in models.json; it usually ends in /v1.":
+    "{report}。请检查 models.json 中该服务的 baseUrl，它通常以 /v1 结尾。",
+  "{report}. Start llama-server with --jinja.": "{report}。请用 --jinja 启动 llama-server。",
+  "{report}. Use a model that can call tools.": "{report}。请换用能调用工具的模型。",
+  "http{address} answered {n}: {said}": "http{address} 返回 {n}：{said}",
+  "http{address} answered {n}": "http{address} 返回 {n}",
+  "Cannot reach {address} ({code}). {report}": "无法连接 {address}（{code}）。{report}",
+  "Is the server running?": "服务器在运行吗？",
+  "Is the proxy running?": "代理在运行吗？",
+  "The host is unknown. Check its spelling, and the network.": "找不到这个主机。请检查拼写和网络。",
+  "Check the server and the network.": "请检查服务器和网络。",
+  "Its certificate is not trusted. For a private authority, set NODE_EXTRA_CA_CERTS.":
+    "它的证书不受信任。若是私有证书机构，请设置 NODE_EXTRA_CA_CERTS。",
+  "Check the port, and whether the address should start with http:// or https://.":
+    "请检查端口，以及地址应以 http:// 还是 https:// 开头。",
+  "The server's window is about {n} tokens, not {assumed}. Working within that; set contextWindow in models.json to match.":
+    "服务器的上下文窗口约为 {n} token，而不是 {assumed}。已按此继续；请相应修改 models.json 中的 contextWindow。",
+  "The server's window is {n} tokens, not {assumed}. Working within that; set contextWindow in models.json to match.":
+    "服务器的上下文窗口是 {n} token，而不是 {assumed}。已按此继续；请相应修改 models.json 中的 contextWindow。",
+  "The server silently cut the prompt to {n} tokens, so its answer was discarded. For Ollama, raise OLLAMA_CONTEXT_LENGTH.":
+    "服务器悄悄把提示截断到 {n} token，因此它的回答已被丢弃。若使用 Ollama，请调大 OLLAMA_CONTEXT_LENGTH。",
+  "The request can't be made to fit the window of {model}. Give the model a larger one.":
+    "请求无法放进 {model} 的上下文窗口。请给模型更大的窗口。",
+  "The conversation no longer fits the window, and compaction is off. Compact it, or set compaction.enabled.":
+    "对话已超出上下文窗口，而自动压缩已关闭。请手动压缩，或设置 compaction.enabled。",
+  "The instructions and your request leave no room to work in a window of {n} tokens. Shorten the request, or give the model a larger window.":
+    "指令和你的请求已占满 {n} token 的上下文窗口。请缩短请求，或给模型更大的窗口。",
+  "The prompt is about {n} tokens, and the limit in this model's window of {window} is {limit}. {why}":
+    "提示约有 {n} token，而在此模型 {window} 的窗口中上限是 {limit}。{why}",
+  "Put the long part in a file, and name the file.": "请把长的部分存成文件，再告诉它文件名。",
+  "Send fewer images.": "请少发几张图片。",
+  "The model's replies kept being cut off by its output limit.": "模型的回复一再被输出上限截断。",
+  "The model kept giving empty replies. Try another model, or a lower thinking level.":
+    "模型一再给出空回复。请换一个模型，或降低思考强度。",
+  "There is nothing to compact yet.": "还没有可压缩的内容。",
+  "Already compacted: nothing has been added since.": "已经压缩过，之后没有新内容。",
+  "Using {model} at {address}, with a window of {n}. Run cairn setup to keep it.":
+    "正在使用 {address} 上的 {model}，上下文窗口为 {n}。运行 cairn setup 可保存。",
 };

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import type { ItemOf } from "../../protocol/view.ts";
-import { t } from "../i18n/index.ts";
+import { known, t } from "../i18n/index.ts";
 import MarkdownText from "../text/MarkdownText.vue";
 import CopyButton from "../ui/CopyButton.vue";
 import NoteStep from "./NoteStep.vue";
@@ -19,7 +19,7 @@ defineProps<{ reply: ItemOf<"reply"> }>();
     icon="close"
     tone="bad"
     :title="t('The request failed')"
-    :text="reply.error ?? ''"
+    :text="known(reply.error ?? '')"
   />
 </template>
 
