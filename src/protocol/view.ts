@@ -17,7 +17,7 @@ import type { Panel } from "./panels.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Subagent } from "./subagents.ts";
 
-export type CallState = "requested" | "awaiting" | "running" | CallOutcome;
+export type CallState = "requested" | "awaiting" | "running" | "interrupted" | CallOutcome;
 
 /**
  * A row of the transcript. `id` is that of its log entry; a call adds its place in the reply, because `callId` may repeat.

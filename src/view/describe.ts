@@ -65,6 +65,7 @@ export const CALL_STATES: Record<CallState, Label> = {
   running: { text: "running", tone: "active" },
   succeeded: { text: "succeeded", tone: "plain" },
   failed: { text: "failed", tone: "bad" },
+  interrupted: { text: "interrupted", tone: "warning" },
   denied: { text: "denied", tone: "warning" },
   skipped: { text: "skipped", tone: "muted" },
   unknown: { text: "outcome unknown", tone: "warning" },

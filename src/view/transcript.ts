@@ -84,6 +84,14 @@ function addReply(view: View, id: string, message: AssistantMessage): void {
   if (timing?.writeMs && usage.output > 0) view.tokensPerSecond = (usage.output * 1000) / timing.writeMs;
 }
 
+/** To the model, a subagent that was stopped is an error. To the user it is no failure. */
+function stateAfter({ subagents }: View, { outcome, isError, toolCallId }: ToolResultMessage): CallState {
+  const state = outcome ?? (isError ? "failed" : "succeeded");
+  if (state !== "failed") return state;
+  const end = subagents.findLast((subagent) => subagent.toolCallId === toolCallId)?.end;
+  return end?.outcome.status === "interrupted" ? "interrupted" : "failed";
+}
+
 function addResult(view: View, entryId: string, message: ToolResultMessage): void {
   const { toolCallId: callId, toolName, content, details, drawing } = message;
   const place = placeOf(view, callId);
@@ -92,7 +100,7 @@ function addResult(view: View, entryId: string, message: ToolResultMessage): voi
   const call = view.items[index] as Call | undefined;
   const { id, tool, args } = call ?? { id: entryId, tool: toolName, args: {} };
   const repairs = message.repairs ? [...(call?.repairs ?? []), ...message.repairs] : call?.repairs;
-  const state = message.outcome ?? (message.isError ? "failed" : "succeeded");
+  const state = stateAfter(view, message);
   view.items[index] = { kind: "call", id, callId, tool, args, state, output: { content, details, drawing }, repairs };
 }
 

@@ -168,6 +168,26 @@ test("the task graph is shown and edited, and undo puts the files back", async (
   expect(world.read("sum.js")).toBe(SUM["sum.js"]);
 });
 
+test("stale tasks are only counted, and Escape leaves a panel level by level without stopping the run", async () => {
+  const add = (id: string, check?: string) => call("task", { action: "add", id, text: `Part ${id}`, check });
+  const steps = [add("a", "test -f sum.js"), add("b"), call("task", { action: "done", id: "a" }), fix, hang];
+  const world = await createWorld(steps, { files: SUM });
+  const tty = await openCairn(world, ["Go"]);
+  await tty.sees(/Tasks 1\/2 · 1 stale.*\n ○ open {2}Part b {2}b\n.*Waiting for the model/);
+
+  tty.send("/panels");
+  await tty.sees("Tasks and changes");
+  tty.type(KEY.enter);
+  await tty.sees("Add task");
+  await tty.escape("Add task");
+  await tty.sees("Tasks and changes");
+  // The kitty form of Escape, since two plain ones in a row would read as one key.
+  tty.type("\x1b[27u", "\x1b[27u");
+  await tty.sees(/esc again to stop the work[^]*Waiting for the model/);
+  tty.type(KEY.escape);
+  await tty.sees("Interrupted");
+});
+
 test("a subagent has a live line, and can be watched, steered and stopped", async () => {
   const slow = held(call("read", { path: "sum.js" }));
   const script = family([agents({ prompt: "Survey the code" }), say("It was stopped.")], {
@@ -189,7 +209,7 @@ test("a subagent has a live line, and can be watched, steered and stopped", asyn
   tty.type(ctrl("x"));
   await tty.loses("enter steer");
   await tty.escape("• read sum.js");
-  await tty.sees(/▌ Go[^]*It was stopped./);
+  await tty.sees(/▌ Go[^]*! agent Survey the code {2}interrupted[^]*It was stopped./);
 });
 
 test("the tree goes back, and sessions are named, left, listed and taken up again", async () => {

@@ -28,6 +28,7 @@ const STATUSES: Record<CallState, ToolCallStatus> = {
   running: "in_progress",
   succeeded: "completed",
   failed: "failed",
+  interrupted: "failed",
   denied: "failed",
   skipped: "failed",
   unknown: "failed",

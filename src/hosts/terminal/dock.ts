@@ -33,7 +33,10 @@ export function drawPhase(view: View, now: number, hint: string): string[] {
   const isRetry = phase.kind === "retrying";
   const own = phase.kind === "working" && look?.workingMessage;
   const words = own ? coloured(own) : toned(isRetry ? "warning" : "plain", known(describePhase(phase, now)));
-  return [` ${spinner(view, now)}${words}  ${muted(hint)}`, ...(isRetry ? [muted(`   ${line(phase.error)}`)] : [])];
+  return [
+    ` ${spinner(view, now)}${words}  ${muted(hint)}`,
+    ...(isRetry ? [muted(`   ${line(known(phase.error))}`)] : []),
+  ];
 }
 
 export function subagentLine(subagent: Subagent, now: number): string {
@@ -45,14 +48,20 @@ export function subagentLine(subagent: Subagent, now: number): string {
   return `${mark(tone)} ${bold(line(id))} ${muted(time)}  ${toned(tone, line(doing).slice(0, 50))}  ${muted(line(brief))}`;
 }
 
-/** A graph is shown for as long as some of it is unfinished. */
+/** A graph is shown for as long as some of it is unfinished or in doubt. What is only in doubt is counted, not listed. */
 function drawGraphs({ panels }: View, width: number, isBrief: boolean): string[] {
   return panels.flatMap(({ panel }) => {
     if (panel.kind !== "graph") return [];
-    const left = layOutGraph(panel.nodes).filter(({ node }) => ["active", "warning", "bad"].includes(node.tone ?? ""));
-    if (left.length === 0) return [];
-    const title = ` ${bold(line(known(panel.title)))} ${muted(`${panel.nodes.length - left.length}/${panel.nodes.length}`)}`;
-    const rows = isBrief ? [] : left.map(({ label }) => ` ${label}`);
+    const { nodes } = panel;
+    const left = nodes.filter(({ tone }) => tone === "active" || tone === "bad");
+    const doubted = nodes.filter(({ tone }) => tone === "warning");
+    if (left.length + doubted.length === 0) return [];
+    const doubts = [...new Set(doubted.map(({ badge }) => badge))].map((name) => {
+      const { length } = doubted.filter(({ badge }) => badge === name);
+      return muted(DOT) + toned("warning", line(known(`${length} ${name ?? "!"}`)));
+    });
+    const title = ` ${bold(line(known(panel.title)))} ${muted(`${nodes.length - left.length}/${nodes.length}`)}${doubts.join("")}`;
+    const rows = isBrief ? [] : layOutGraph(left).map(({ label }) => ` ${label}`);
     return [apart(title, muted(hints(["app.panels", t("show")])), width - 1), ...few(rows, MOST.tasks)];
   });
 }

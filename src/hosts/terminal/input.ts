@@ -8,7 +8,7 @@ import { type Action, ACTIONS, isKey, keyOf } from "./keys.ts";
 import type { Ui } from "./ui.ts";
 import { t } from "./words.ts";
 
-const TWICE_MS = { quit: 1500, tree: 500 };
+const TWICE_MS = { quit: 1500, tree: 500, back: 2000 };
 
 const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
 const completion = (): Promise<typeof import("./completion.ts")> => import("./completion.ts");
@@ -46,6 +46,7 @@ export class Input {
     const action = isEditors ? undefined : (Object.keys(ACTIONS) as Action[]).find((name) => isKey(data, name));
     const sinceSame = action && action === this.previous ? Date.now() - this.lastKeyAt : Infinity;
     [this.previous, this.lastKeyAt] = [action, Date.now()];
+    if (action !== "app.interrupt") this.ui.screen.leftAt = 0;
     if (this.ui.watched && isKey(data, "app.agents.stop")) this.ui.attempt(() => this.stopWatched());
     else if (!action || (action === "app.exit" && editor.getText() !== "")) editor.handleInput(data);
     else this.ui.attempt(() => this.act(action, sinceSame));
@@ -102,8 +103,13 @@ export class Input {
     if (isTwice && !isBusy(ui.view) && screen.editor.getText() === "" && doubleEscapeAction !== "none")
       return (await commands()).runCommand(ui, `/${doubleEscapeAction}`);
     // An Escape that did something is not the first of two.
-    if (ui.watched || screen.transcript.bash || isBusy(ui.view)) this.previous = undefined;
+    const isWorking = screen.transcript.bash || isBusy(ui.view);
+    if (ui.watched || isWorking) this.previous = undefined;
+    const isGoingBack = Date.now() - screen.leftAt < TWICE_MS.back;
+    screen.leftAt = ui.watched ? Date.now() : 0;
     if (ui.watched) return ui.watch(undefined);
+    // One Escape too many on the way out of a view must not cost the run.
+    if (isWorking && isGoingBack) return ui.flash(t("{key} again to stop the work", { key: keyOf("app.interrupt") }));
     if (screen.transcript.bash) return connection.send({ type: "abort_bash" });
     if (isBusy(ui.view)) await Promise.all([this.takeBack(), connection.send({ type: "abort" })]);
   }

@@ -47,7 +47,7 @@ async function fillIn({ screen, connection }: Ui, { label, command, fields = [] 
     const rows: Row<Field | "save">[] = fields.map((field) => fieldRow(field, values[field.name]!));
     rows.push({ value: "save", label: paint("accent", t("Save")) });
     const body = (width: number): string[] => (problem ? wrap(toned("bad", safe(problem)), width) : []);
-    const chosen = await choose(screen, said(label), rows, { selected, body });
+    const chosen = await choose(screen, said(label), rows, { selected, body, cancel: t("back") });
     if (!chosen) return;
     const field = chosen === "save" ? fields.find(({ name, required }) => required && values[name] === "") : chosen;
     if (field) {
@@ -76,7 +76,12 @@ async function openRow(ui: Ui, row: PanelRow): Promise<void> {
     ...(detail ? wrap(muted(safe(known(detail))), width) : []),
   ]);
   const rows = actions.length > 0 ? () => actions.map(actionRow) : undefined;
-  const picked = await pick(ui.screen, { title: rowLabel({ ...row, text: row.id, badge }), body, rows });
+  const picked = await pick(ui.screen, {
+    title: rowLabel({ ...row, text: row.id, badge }),
+    body,
+    rows,
+    cancel: t("back"),
+  });
   if (picked?.value) await perform(ui, picked.value);
 }
 
@@ -90,7 +95,7 @@ function rowsOf(panel: Panel): Row<PanelRow | PanelAction>[] {
 }
 
 /** It follows the panel as it changes. */
-export async function openPanel(ui: Ui, key: string): Promise<void> {
+export async function openPanel(ui: Ui, key: string, cancel?: string): Promise<void> {
   const current = (): Panel | undefined => ui.view.panels.find((each) => each.key === key)?.panel;
   let drawn: { panel: Panel; body(width: number): string[]; rows: ReturnType<typeof rowsOf> } | undefined;
   const latest = (): NonNullable<typeof drawn> => {
@@ -107,6 +112,7 @@ export async function openPanel(ui: Ui, key: string): Promise<void> {
       body: (width) => latest().body(width),
       rows: hasRows ? () => latest().rows : undefined,
       selected,
+      cancel,
     });
     const value = picked?.value;
     if (!value) return;
@@ -121,6 +127,10 @@ export async function openPanel(ui: Ui, key: string): Promise<void> {
 export async function choosePanel(ui: Ui): Promise<void> {
   const rows = (): Row<string>[] =>
     ui.view.panels.map(({ key, panel }) => ({ value: key, label: said(panel.title), aside: muted(`/${line(key)}`) }));
-  const key = (await pick(ui.screen, { title: t("Tasks and changes"), rows }))?.value;
-  if (key !== undefined) await openPanel(ui, key);
+  for (let selected = 0; ;) {
+    const key = (await pick(ui.screen, { title: t("Tasks and changes"), rows, selected }))?.value;
+    if (key === undefined) return;
+    selected = rows().findIndex(({ value }) => value === key);
+    await openPanel(ui, key, t("back"));
+  }
 }

@@ -36,6 +36,8 @@ const MOST_COMPLETIONS = 8;
 const AROUND_COMPLETIONS = 4;
 
 export class Screen {
+  /** When the user backed out of a view, if no key has reached the editor since. */
+  leftAt = 0;
   readonly tui: TUI;
   readonly editor: TextEditor;
   readonly transcript: Transcript;
@@ -149,6 +151,7 @@ export class Screen {
     if (signal?.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const done = (value?: Value): void => {
+        if (value === undefined && !signal?.aborted) this.leftAt = Date.now();
         this.modals = this.modals.filter((other) => other !== modal);
         this.refresh();
         resolve(value);

@@ -102,6 +102,7 @@ export const PHRASES = {
   "Fold or unfold output": "折叠或展开输出",
   "Fold or unfold thinking": "折叠或展开思考过程",
   "Next thinking level": "切换思考强度",
+  "{key} again to stop the work": "再按一次 {key} 停止工作",
   "Next model": "下一个模型",
   "Previous model": "上一个模型",
 };
@@ -110,6 +111,7 @@ export const PHRASES = {
 const DESCRIBED = {
   requested: "已请求",
   "awaiting approval": "等待批准",
+  interrupted: "已中断",
   denied: "已拒绝",
   skipped: "未运行",
   "outcome unknown": "结果未知",

@@ -35,6 +35,7 @@ export const CALL_STATES: Record<CallState, Label> = {
   running: { text: "Running", tone: "active", icon: "clock" },
   succeeded: { text: "Succeeded", tone: "muted", icon: "check" },
   failed: { text: "Failed", tone: "bad", icon: "close" },
+  interrupted: STANDINGS.interrupted,
   denied: { text: "Denied", tone: "warning", icon: "ban" },
   skipped: { text: "Not run", tone: "muted", icon: "dash" },
   unknown: { text: "Outcome unknown", tone: "warning", icon: "question" },
