@@ -27,8 +27,13 @@ export interface Session extends SessionControls {
   readonly file: string | undefined;
   readonly model: Model | undefined;
   readonly isIdle: boolean;
-  /** The active branch, from its root, compacted entries included. */
+  /** The active branch, from its root, compacted entries included. It may read the file, and keeps a long session in memory. */
   entries(): readonly Entry[];
+  /**
+   * The same without the steps that were compacted long ago, and always cheap. It has the model's present context and the
+   * one before, and from earlier the user messages, changes of model, and records. An entry's index changes at a compaction.
+   */
+  outline(): readonly Entry[];
   /** What the user typed on this branch, oldest first, and nothing of any other origin. */
   userWords(): string[];
   /** `trigger` is the size at which the context is compacted. */

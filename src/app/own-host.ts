@@ -25,7 +25,7 @@ export async function runOwnHost(
   const connection: Connection = {
     send: workspace.send,
     subscribe: (listener) => workspace.subscribe(listener),
-    snapshot: () => workspace.snapshot(),
+    snapshot: (reach) => workspace.snapshot(reach),
   };
   try {
     return (await host?.(connection, launch)) ?? 0;

@@ -68,7 +68,7 @@ export async function createAgentSession({ onDialog, ...options }: SessionOption
 
   const session: AgentSession = {
     send: workspace.send,
-    snapshot: () => workspace.snapshot(),
+    snapshot: (reach) => workspace.snapshot(reach),
     get messages() {
       return QUERIES.get_messages(workspace).messages;
     },

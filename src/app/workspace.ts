@@ -6,12 +6,14 @@ import { cairnHome, expandTilde } from "../config/home.ts";
 import type { Agent } from "../core/agent.ts";
 import { Bus } from "../core/bus.ts";
 import { Dialogs } from "../core/dialogs.ts";
+import type { SessionLog } from "../core/log/session-log.ts";
 import type { Connection, Listener } from "../protocol/connection.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
 import { modelName } from "../protocol/models.ts";
 import { messageOf, UsageError } from "../protocol/outcome.ts";
 import type { View } from "../protocol/view.ts";
 import { followLinks } from "../system/files.ts";
+import { forgetRows, restoreRows } from "../view/forget.ts";
 import { reduce, viewOf } from "../view/reduce.ts";
 import type { Additions } from "./additions.ts";
 import { assemble, type Assembled } from "./assemble.ts";
@@ -57,6 +59,8 @@ export class Workspace implements Connection {
   private seq = 0;
   /** A one-shot host takes a snapshot before its first prompt or never, so there the view is made on demand. */
   private view: View | undefined;
+  /** The view leaves the rows up to this compaction to the log. */
+  private forgotten: { log: SessionLog; entryId: string } | undefined;
   /** What happened before the first listener came. */
   private unheard: NumberedEvent[] | undefined = [];
 
@@ -77,7 +81,7 @@ export class Workspace implements Connection {
     if (!isOneShot(launch.mode)) this.view = viewOf(this.agent.record(), 0);
     bus.subscribe((event) => {
       this.seq = event.seq;
-      if (this.view) reduce(this.view, event);
+      if (this.view) this.follow(this.view, event);
       this.unheard?.push(event);
     });
     this.ready = this.setUp(first, opened, launch);
@@ -102,10 +106,15 @@ export class Workspace implements Connection {
     return this.bus.subscribe(listener);
   }
 
-  snapshot(): View {
+  snapshot(reach: "whole" | "recent" = "whole"): View {
     const { items, ...rest } = (this.view ??= viewOf(this.agent.record(), this.seq));
     // The reducer replaces an item and never changes it, so a long transcript needs no deep copy.
-    return { ...structuredClone(rest), items: [...items] };
+    const copy = { ...structuredClone(rest), items: [...items] };
+    if (this.forgotten && reach === "whole") {
+      const entries = this.forgotten.log.pathTo(this.forgotten.entryId);
+      restoreRows(copy, viewOf({ ...this.agent.record(), entries }, 0).items);
+    }
+    return copy;
   }
 
   /** Makes another session the current one. If that can't be opened, nothing changes. */
@@ -152,6 +161,13 @@ export class Workspace implements Connection {
     this.dialogs.close();
     await this.ready.catch(() => {});
     await this.agent.close();
+  }
+
+  private follow(view: View, event: NumberedEvent): void {
+    reduce(view, event);
+    if (event.type === "session_changed") this.forgotten = undefined;
+    else if (event.type === "compaction_end" && event.entryId && forgetRows(view))
+      this.forgotten = { log: this.agent.kernel.log, entryId: event.entryId };
   }
 
   private adopt(next: Assembled): void {

@@ -128,7 +128,7 @@ export class Agent {
     const { kernel } = this;
     this.refuseUnlessIdle("compact");
     if (kernel.conversation.messages.length < 2) throw new UsageError("There is nothing to compact yet.");
-    if ((wish.focus ?? wish.summary) === undefined && kernel.log.branch.at(-1)?.type === "compaction")
+    if ((wish.focus ?? wish.summary) === undefined && kernel.log.outline.branch.at(-1)?.type === "compaction")
       throw new UsageError("Already compacted: nothing has been added since.");
     const controller = new AbortController();
     const compacted = (async () => {

@@ -27,8 +27,9 @@ function sessionFor(agent: Agent, dialogs: Dialogs, owner: string): Session {
       return agent.isIdle;
     },
     entries: () => log.branch,
+    outline: () => log.outline.branch,
     subagents: () => kernel.subagents(),
-    userWords: () => typedWords(log.branch),
+    userWords: () => typedWords(log.outline.branch),
     contextUsage: () => kernel.modelIfAny && { ...kernel.contextUsage(), trigger: kernel.budget.trigger },
     offers: (tool) => kernel.prefix.tools.some(({ name }) => name === tool),
     record: (customType, data) => kernel.appendAloud({ type: "custom", customType, data }),

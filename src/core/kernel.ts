@@ -20,6 +20,9 @@ import { Inbox } from "./inbox.ts";
 import type { SessionLog } from "./log/session-log.ts";
 import { Registry } from "./registry.ts";
 
+/** A server that repeats call ids counts from its start again, so the first ones are remembered for good. */
+const FIRST_CALL_IDS = 1000;
+
 export interface KernelParts {
   log: SessionLog;
   bus: Bus;
@@ -78,9 +81,7 @@ export class Kernel {
     this.inbox = new Inbox(log, bus, modes);
     this.conversation = new Conversation(log.branch);
     this.goal = currentGoal(log.branch);
-    for (const entry of log.branch)
-      if (entry.type === "message" && entry.message.role === "assistant")
-        for (const { id } of callsOf(entry.message)) this.usedCallIds.add(id);
+    this.noteCallIds(log.branch);
   }
 
   get modelIfAny(): Model | undefined {
@@ -128,7 +129,7 @@ export class Kernel {
 
   append(body: EntryBody | ((id: string) => EntryBody)): Entry {
     const entry = this.log.append(body);
-    if (entry.type === "compaction") this.conversation = new Conversation(this.log.branch);
+    if (entry.type === "compaction") this.leaveContext(entry);
     else this.conversation.add(entry);
     return entry;
   }
@@ -165,5 +166,21 @@ export class Kernel {
     this.inbox = new Inbox(this.log, this.bus, this.inbox.modes);
     this.goal = currentGoal(this.log.branch);
     this.prefix.branched();
+    this.noteCallIds(this.log.branch);
+  }
+
+  /** The context that ends here stays in memory for one more, so that a look back over the latest steps needs no file. */
+  private leaveContext(compaction: Entry): void {
+    const { log, usedCallIds } = this;
+    log.releaseBefore(this.conversation.pieces[0]?.entry ?? compaction);
+    this.conversation = new Conversation(log.outline.branch);
+    for (const id of [...usedCallIds].slice(FIRST_CALL_IDS)) usedCallIds.delete(id);
+    this.noteCallIds(log.outline.branch);
+  }
+
+  private noteCallIds(entries: readonly Entry[]): void {
+    for (const entry of entries)
+      if (entry.type === "message" && entry.message.role === "assistant")
+        for (const { id } of callsOf(entry.message)) this.usedCallIds.add(id);
   }
 }

@@ -6,7 +6,7 @@ const NEVER_STARTED = "Not run: Cairn stopped before this call changed anything.
 
 /** Gives each call that has no result one that says what is known. Nothing is run again. */
 export function closeOpenCalls(kernel: Kernel): void {
-  const { branch } = kernel.log;
+  const { branch } = kernel.log.outline;
   const open = [...kernel.conversation.awaited];
   if (open.length === 0) return;
   const started = new Set(branch.map((entry) => markOf(entry, "cairn:intent")?.toolCallId));
@@ -27,7 +27,7 @@ function isUnsettled(branch: readonly Entry[]): boolean {
 /** Closes what a dead process, or a move to another branch, left open. */
 export function recover(kernel: Kernel): void {
   closeOpenCalls(kernel);
-  if (!isUnsettled(kernel.log.branch)) return;
+  if (!isUnsettled(kernel.log.outline.branch)) return;
   // Not `agent_settled`, which belongs to the runs of this process.
   kernel.appendAloud({ type: "custom", customType: "cairn:settled", data: { status: "interrupted" } });
 }

@@ -12,11 +12,11 @@ export function logOpening(kernel: Kernel, run: Run, message: UserMessage | Cust
   recover(kernel);
   const { thinkingLevel, model, log } = kernel;
   // A level that came from a flag or a setting is the session's from now on.
-  if (model.reasoning && thinkingLevel !== loggedThinkingLevel(log.branch))
+  if (model.reasoning && thinkingLevel !== loggedThinkingLevel(log.outline.branch))
     kernel.append({ type: "thinking_level_change", thinkingLevel });
   log.mark("cairn:accepted", { model: modelName(model) });
   run.open(message);
-  kernel.goal = currentGoal(kernel.log.branch);
+  kernel.goal = currentGoal(kernel.log.outline.branch);
 }
 
 /** A run whose end can't be logged has failed. */

@@ -1,9 +1,19 @@
 import type { Completion } from "../api/hooks.ts";
-import { entryFor } from "../protocol/entries.ts";
+import { entryFor, messageIn } from "../protocol/entries.ts";
 import type { AssistantMessage, CustomMessage, Message, ToolResultMessage, UserMessage } from "../protocol/messages.ts";
+import { messageOf } from "../protocol/outcome.ts";
 import type { Kernel } from "./kernel.ts";
 import { Retries } from "./retry.ts";
 import { unlessAborted } from "./waiting.ts";
+
+function messagesBetween({ log, bus }: Kernel, after: string | null, last: string | null): Message[] {
+  try {
+    return log.between(after, last).flatMap((entry) => (entry.type !== "compaction" && messageIn(entry)) || []);
+  } catch (error) {
+    bus.emit({ type: "notice", level: "error", text: messageOf(error) });
+    return [];
+  }
+}
 
 /** One accepted prompt, until it settles. It brackets the work in `agent_*` and `turn_*` events. */
 export class Run {
@@ -13,8 +23,8 @@ export class Run {
   /** Set when the user has. */
   isInterrupted = false;
   private readonly controller = new AbortController();
-  /** The messages of the stretch of work under way, if one is. */
-  private stretch: Message[] | undefined;
+  /** The entry that the stretch of work under way follows, if one is. */
+  private stretch: { after: string | null } | undefined;
   private isInTurn = false;
   private readonly kernel: Kernel;
   private readonly inputsAccepted: () => Promise<void>;
@@ -51,15 +61,16 @@ export class Run {
 
   /** Logs the prompt. If that fails, the run was never heard of. */
   open(message: UserMessage | CustomMessage): void {
-    const { id } = this.kernel.append(entryFor(message));
+    const { id, parentId } = this.kernel.append(entryFor(message));
     this.beginTurn();
+    this.stretch = { after: parentId };
     this.kernel.bus.emit({ type: "message_start", message });
     this.ended(message, id);
   }
 
   beginTurn(): void {
     if (!this.stretch) this.kernel.bus.emit({ type: "agent_start" });
-    this.stretch ??= [];
+    this.stretch ??= { after: this.kernel.log.leafId };
     if (!this.isInTurn) this.kernel.bus.emit({ type: "turn_start" });
     this.isInTurn = true;
   }
@@ -67,7 +78,6 @@ export class Run {
   record(message: Message, queuedAs?: string): void {
     this.beginTurn();
     this.kernel.record(message, queuedAs);
-    this.stretch?.push(message);
   }
 
   /** `text` is already tagged. */
@@ -93,14 +103,23 @@ export class Run {
   }
 
   endStretch(willRetry: boolean): void {
-    const { stretch: messages } = this;
+    const { stretch, kernel } = this;
     this.stretch = undefined;
     this.isInTurn = false;
-    if (messages) this.kernel.bus.emit({ type: "agent_end", messages, willRetry });
+    if (!stretch) return;
+    const last = kernel.log.leafId;
+    let messages: Message[] | undefined;
+    kernel.bus.emit({
+      type: "agent_end",
+      // Those of a long stretch are on disk, and few listeners want them.
+      get messages() {
+        return (messages ??= messagesBetween(kernel, stretch.after, last));
+      },
+      willRetry,
+    });
   }
 
   private ended(message: Message, entryId: string): void {
     this.kernel.bus.emit({ type: "message_end", message, entryId });
-    this.stretch?.push(message);
   }
 }

@@ -14,6 +14,6 @@ export interface Connection {
   send<Name extends CommandType>(command: CommandOf<Name> & { type: Name }): Promise<AnswerTo<Name>>;
   send(command: { type: string } & Record<string, unknown>): Promise<unknown>;
   subscribe(listener: Listener): () => void;
-  /** A copy of the screen state as of the latest event. */
-  snapshot(): View;
+  /** A copy of the screen state as of the latest event. A `recent` one may lack the rows before the last compaction. */
+  snapshot(reach?: "whole" | "recent"): View;
 }

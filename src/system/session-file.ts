@@ -7,14 +7,15 @@ import { claim } from "./lock.ts";
 const LINE_FEED = 10;
 const READ_BYTES = 256 * 1024;
 
-/** The lines of a file, read a piece at a time. */
-export function* linesOf(path: string): Generator<string, void> {
-  let file: number | undefined;
+/** The lines of a file, read a piece at a time. `opened` is read in its place, and left open. */
+export function* linesOf(path: string, opened?: number): Generator<string, void> {
+  let file = opened;
   try {
-    file = openSync(path, "r");
+    file ??= openSync(path, "r");
     const buffer = Buffer.allocUnsafe(READ_BYTES);
     let partial: Buffer[] = [];
-    for (let length; (length = readSync(file, buffer)) > 0;) {
+    // A pipe has no positions.
+    for (let at = 0, length; (length = readSync(file, buffer, 0, READ_BYTES, opened ? at : null)) > 0; at += length) {
       const bytes = buffer.subarray(0, length);
       let start = 0;
       for (let end; (end = bytes.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
@@ -29,7 +30,7 @@ export function* linesOf(path: string): Generator<string, void> {
   } catch (error) {
     throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
   } finally {
-    if (file !== undefined) closeSync(file);
+    if (file !== undefined && file !== opened) closeSync(file);
   }
 }
 
@@ -72,6 +73,11 @@ export class SessionFile implements LogStore {
       this.abandonWrite(size);
       throw new Error(`Cannot write the session to ${this.file}: ${messageOf(error)}`);
     }
+  }
+
+  /** Through the open file, which outlives being moved or deleted. */
+  lines(): Iterable<string> {
+    return linesOf(this.file, this.descriptor);
   }
 
   close(): void {

@@ -3,8 +3,8 @@ import type { Extension } from "../api/extension.ts";
 import type { Files } from "../api/files.ts";
 import type { Tool, ToolContext, ToolResult } from "../api/tool.ts";
 import type { ToolDefinition } from "../api/model.ts";
-import type { Entry } from "../protocol/entries.ts";
 import { lazy } from "../api/lazy.ts";
+import { followSightings } from "./sightings.ts";
 
 /** What a call works on. */
 export interface Target {
@@ -15,7 +15,8 @@ export interface Target {
   name: string;
   /** The session that the call is part of. A subagent's is not its parent's, though they share `files`. */
   sessionId: string;
-  entries(): readonly Entry[];
+  /** The fingerprint that the file had when the model last saw it. */
+  lastSeen(): string | undefined;
 }
 
 interface Implementation<Args> {
@@ -40,6 +41,8 @@ function object(required: Record<string, object>, optional: Record<string, objec
 export const fileTools: Extension = {
   name: "files",
   setup(cairn) {
+    const sightings = followSightings(cairn);
+
     function add<Args extends { path?: string }>({ effect, load, ...definition }: FileTool<Args>): void {
       const { files } = cairn.env;
       const implementation = lazy(load);
@@ -50,7 +53,7 @@ export const fileTools: Extension = {
           path,
           name: args.path || ".",
           sessionId: cairn.session.id,
-          entries: () => cairn.session.entries(),
+          lastSeen: () => sightings().get(path),
         };
       };
       const tool: Tool<Args> = {

@@ -54,12 +54,6 @@ export function othersWrite({
 
 /** Whether the model last saw this file otherwise than it is, or has never seen what another agent wrote there. */
 export function changedUnseen(target: Target, fingerprint: string): boolean {
-  const entries = target.entries();
-  for (let index = entries.length - 1; index >= 0; index--) {
-    const entry = entries[index]!;
-    if (entry.type !== "message" || entry.message.role !== "toolResult") continue;
-    const seen = (entry.message.details as { seen?: Seen } | undefined)?.seen;
-    if (seen?.path === target.path) return seen.fingerprint !== fingerprint;
-  }
-  return othersWrite(target) !== undefined;
+  const seen = target.lastSeen();
+  return seen === undefined ? othersWrite(target) !== undefined : seen !== fingerprint;
 }

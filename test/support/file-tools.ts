@@ -9,9 +9,11 @@ export function fileToolsIn(tree: FileTree = {}) {
   const cwd = scratchFolder(tree);
   const tools: Record<string, any> = {};
   const entries: object[] = [];
+  const observers: Record<string, (event: object) => void> = {};
   const cairn: any = {
     env: { cwd, files: createFiles(cwd) },
     session: { entries: () => entries },
+    on: (type: string, observer: any) => (observers[type] = observer),
     addTool: (tool: any) => (tools[tool.name] = tool),
   };
   void fileTools.setup(cairn);
@@ -19,7 +21,9 @@ export function fileToolsIn(tree: FileTree = {}) {
   async function run(name: string, args: object, context: object = {}) {
     const usual = { model: { input: ["text"] }, signal: new AbortController().signal };
     const result = await tools[name].execute(args, { ...usual, effects: tools[name].effects(args), ...context });
-    entries.push({ type: "message", message: { role: "toolResult", ...result } });
+    const message = { role: "toolResult", ...result };
+    entries.push({ type: "message", message });
+    observers.message_end!({ message });
     return { ...result, text: result.content[0].text as string };
   }
 

@@ -90,10 +90,10 @@ export class Children implements Subagents {
 
   recover(): SubagentEnd[] {
     const { log, env } = this.parent;
-    const all = loggedSubagents(log.branch).filter(({ id }) => !this.working.has(id));
+    const all = loggedSubagents(log.outline.branch).filter(({ id }) => !this.working.has(id));
     const since = Math.min(...all.flatMap(({ end, at }) => (end ? [] : at)));
     const endedLately = new Set(
-      log.branch.flatMap(
+      log.outline.branch.flatMap(
         (entry) => (Date.parse(entry.timestamp) >= since && markOf(entry, "cairn:subagent-end")?.id) || [],
       ),
     );

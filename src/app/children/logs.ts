@@ -26,7 +26,7 @@ export class ChildLogs {
 
   /** Unused on every branch, and by a child whose parent died before it had logged the start. */
   newId(): string {
-    const used = new Set(this.parent.entries.map((entry) => startIn(entry)?.id));
+    const used = new Set(this.parent.outline.entries.map((entry) => startIn(entry)?.id));
     for (let number = 1; ; number++) {
       const id = `a${number}`;
       if (!used.has(id) && !existsSync(this.fileOf(id) ?? "")) return id;
@@ -35,7 +35,7 @@ export class ChildLogs {
 
   /** As the parent's log has it. */
   find(id: string): Subagent {
-    const all = loggedSubagents(this.parent.branch);
+    const all = loggedSubagents(this.parent.outline.branch);
     const row = all.find((subagent) => subagent.id === id);
     if (row) return row;
     const others = all.length > 0 ? `There are: ${all.map((other) => other.id).join(", ")}.` : "None has been started.";
@@ -75,7 +75,7 @@ export class ChildLogs {
 
   /** A fork goes on with a copy of its original's subagent. */
   private fileBeforeFork(id: string): string | undefined {
-    const file = this.parent.branch.map(startIn).findLast((start) => start?.id === id)?.file;
+    const file = this.parent.outline.branch.map(startIn).findLast((start) => start?.id === id)?.file;
     return file?.endsWith(join(subagentFolderOf(".jsonl"), `${id}.jsonl`)) ? file : undefined;
   }
 

@@ -1,14 +1,15 @@
 import type { Kernel } from "../../core/kernel.ts";
 import { commandsIn } from "../../core/resources.ts";
 import type { SessionStats } from "../../protocol/commands.ts";
-import { messageIn, usageIn } from "../../protocol/entries.ts";
+import { type Entry, messageIn, usageIn } from "../../protocol/entries.ts";
 import { addUsage, callsOf, emptyUsage, isBroken, type Message, textOf, typedText } from "../../protocol/messages.ts";
 import type { Handlers } from "./handlers.ts";
 
 /** The messages since the last compaction, led by its summary. */
 function messagesOf({ log, conversation: { compaction } }: Kernel): Message[] {
-  const start = log.branch.findLastIndex(({ id }) => id === compaction?.firstKeptEntryId);
-  const kept = log.branch.slice(Math.max(start, 0)).filter(({ type }) => type !== "compaction");
+  const { branch } = log.outline;
+  const start = branch.findLastIndex(({ id }) => id === compaction?.firstKeptEntryId);
+  const kept = branch.slice(Math.max(start, 0)).filter(({ type }) => type !== "compaction");
   return [compaction ?? [], kept].flat().flatMap((entry) => messageIn(entry) ?? []);
 }
 
@@ -33,6 +34,15 @@ function statsOf(kernel: Kernel): SessionStats {
   };
 }
 
+function lastTextIn(branch: readonly Entry[]): string | undefined {
+  const texts = branch.map((entry) =>
+    entry.type === "message" && entry.message.role === "assistant" && !isBroken(entry.message)
+      ? textOf(entry.message.content)
+      : "",
+  );
+  return texts.findLast((text) => text.trim() !== "");
+}
+
 /** Commands that change nothing. */
 export const QUERIES = {
   get_snapshot: (workspace) => workspace.snapshot(),
@@ -53,7 +63,7 @@ export const QUERIES = {
   get_messages: ({ agent }) => ({ messages: messagesOf(agent.kernel) }),
   get_session_stats: ({ agent }) => statsOf(agent.kernel),
   get_fork_messages: ({ agent }) => ({
-    messages: agent.kernel.log.branch.flatMap((entry) =>
+    messages: agent.kernel.log.outline.branch.flatMap((entry) =>
       entry.type === "message" && entry.message.role === "user"
         ? { entryId: entry.id, text: typedText(entry.message) }
         : [],
@@ -61,19 +71,13 @@ export const QUERIES = {
   }),
   get_entries({ agent }, { since }) {
     const { log } = agent.kernel;
-    return {
-      entries: log.entries.slice(since === undefined ? 0 : log.entries.lastIndexOf(log.entry(since)) + 1),
-      leafId: log.leafId,
-    };
+    const { entries, leafId } = log;
+    return { entries: entries.slice(since === undefined ? 0 : entries.lastIndexOf(log.entry(since)) + 1), leafId };
   },
   get_tree: ({ agent }) => ({ tree: agent.kernel.log.tree(), leafId: agent.kernel.log.leafId }),
   get_last_assistant_text({ agent }) {
-    const texts = agent.kernel.log.branch.map((entry) =>
-      entry.type === "message" && entry.message.role === "assistant" && !isBroken(entry.message)
-        ? textOf(entry.message.content)
-        : "",
-    );
-    return { text: texts.findLast((text) => text.trim() !== "") ?? null };
+    const { log } = agent.kernel;
+    return { text: lastTextIn(log.outline.branch) ?? lastTextIn(log.branch) ?? null };
   },
   get_commands: ({ agent }) => ({ commands: commandsIn(agent.kernel.registry) }),
   get_resources: ({ agent }) => ({ resources: [...agent.kernel.registry.resources] }),

@@ -21,8 +21,8 @@ function sessionManagerOf(link: Link, { session, env }: Cairn): object {
       if (fromId !== undefined) throw link.unsupported("an entry's id in ctx.sessionManager.getBranch");
       return [...session.entries()];
     },
-    getLeafEntry: () => session.entries().at(-1),
-    getLeafId: () => session.entries().at(-1)?.id ?? null,
+    getLeafEntry: () => session.outline().at(-1),
+    getLeafId: () => session.outline().at(-1)?.id ?? null,
     getLabel: (id: string) =>
       session
         .allEntries()

@@ -74,7 +74,7 @@ export const SOURCES: Record<string, Source> = {
     newLeafId: session.entries.at(-1)?.id ?? null,
   })),
   session_compact: following("compaction_end", ({ session }) => ({ entryId, result, reason, willRetry }) => {
-    const compactionEntry = session.entries().findLast(({ id }) => id === entryId);
+    const compactionEntry = session.outline().findLast(({ id }) => id === entryId);
     return result && { compactionEntry, reason, willRetry, fromExtension: result.details.author === "extension" };
   }),
 

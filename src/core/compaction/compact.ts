@@ -107,8 +107,9 @@ async function rebuild(kernel: Kernel, order: SummaryOrder): Promise<CompactionR
   const retold = keepsStep || isRedundant ? "" : retell(kernel, step);
   used += keepsStep ? stepCost : measure(retold);
 
-  const entriesBefore = (piece: Piece | undefined): typeof log.branch =>
-    piece ? log.branch.slice(0, log.branch.lastIndexOf(piece.entry)) : log.branch;
+  const { branch } = log.outline;
+  const entriesBefore = (piece: Piece | undefined): typeof branch =>
+    piece ? branch.slice(0, branch.lastIndexOf(piece.entry)) : branch;
   const words = carriedWords(kernel, entriesBefore(keepsStep ? step[0] : undefined), left());
   used += words.cost;
   const brief = await briefOf(kernel, true, left());

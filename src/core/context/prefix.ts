@@ -82,7 +82,7 @@ export class Prefix {
     this.hasBranched = false;
     if (hasBranched) return { ...next, cause: "branch" };
 
-    const last = lastMark(this.log.branch, "cairn:reset");
+    const last = lastMark(this.log.outline.branch, "cairn:reset");
     if (!last) return { ...next, cause: "start" };
     if (last.model !== next.model) return { ...next, cause: "model" };
     return last.system === next.system && last.tools === next.tools ? undefined : next;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import type { EntryBody } from "../../protocol/entries.ts";
 import { callsOf, emptyUsage, type Message, type StopReason } from "../../protocol/messages.ts";
 import { Conversation } from "../context/conversation.ts";
+import { requestIn } from "../context/user-words.ts";
 import { parseLog } from "./parse.ts";
 import { SessionLog } from "./session-log.ts";
 
@@ -56,6 +57,28 @@ test("a log reopens as it was, on the same branch", () => {
       const { entries, damagedLines } = parseLog(lines, "log");
       const reopened = new SessionLog({ append() {}, close() {} }, HEADER, entries, "stored");
       expect([reopened.entries, reopened.branch, damagedLines]).toEqual([log.entries, log.branch, []]);
+    }),
+  );
+});
+
+test("a log that leaves its steps to the file answers as one that holds them, and never repeats an id", () => {
+  fc.assert(
+    fc.property(fc.array(fc.tuple(steps, fc.nat()), { maxLength: 6 }), (stretches) => {
+      const lines: string[] = [];
+      const store = { append: (text: string) => void lines.push(...text.split("\n").slice(0, -1)), close() {} };
+      const log = new SessionLog({ ...store, lines: () => lines }, HEADER, [], "new");
+      const all = [log.append(logged({ role: "user", content: "Start." }))];
+      let branch = [...all];
+      for (const [script, place] of stretches) {
+        for (const step of script) {
+          if (typeof step === "number") log.moveTo((branch = branch.slice(0, 1 + (step % branch.length))).at(-1)!.id);
+          else branch.push(all[all.push(log.append(step)) - 1]!);
+        }
+        log.releaseBefore(log.outline.branch[place % log.outline.branch.length]!);
+      }
+      const requests = (entries: typeof all) => entries.map(requestIn).filter(Boolean);
+      expect(requests(log.outline.branch)).toEqual(requests(branch));
+      expect([log.leafId, log.entries, log.branch]).toEqual([branch.at(-1)!.id, all, branch]);
     }),
   );
 });

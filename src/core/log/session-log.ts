@@ -1,31 +1,88 @@
 import type { LogStore } from "../../api/log-store.ts";
-import type { Entry, EntryBody, Marks, SessionHeader, TreeNode } from "../../protocol/entries.ts";
+import {
+  type Entry,
+  type EntryBody,
+  markOf,
+  type Marks,
+  type SessionHeader,
+  type TreeNode,
+} from "../../protocol/entries.ts";
 import { UsageError } from "../../protocol/outcome.ts";
+import { parseLog } from "./parse.ts";
+
+interface Listing {
+  /** In the order written, so a parent comes before its children. */
+  entries: Entry[];
+  /** From the root to the leaf. */
+  branch: Entry[];
+}
+
+const ID_COUNT = 2 ** 32;
+/** Odd, so that a walk visits every id before it repeats one. */
+const ID_STRIDE = 0x9e3779b9;
 
 /** Looking at a session, or choosing its model, leaves no file behind. */
 function isWorthAFile(entry: Entry): boolean {
   return entry.type === "message" || entry.type === "session_info";
 }
 
-/** A session's entries: an append-only tree, and the branch that new entries grow from. */
+/** What still matters once it is compacted: requests, choices and records, as opposed to the steps of the work. */
+function isLasting(entry: Entry): boolean {
+  if (entry.type === "message") return entry.message.role === "user";
+  if (entry.type === "custom") return !(markOf(entry, "cairn:intent") ?? markOf(entry, "cairn:decision"));
+  return entry.type.endsWith("_change") || entry.type === "session_info" || entry.type === "label";
+}
+
+/** The entries that lead from `after` to `last`, unless one is missing. */
+function findPath(entries: readonly Entry[], after: string | null, last: string | null): Entry[] | undefined {
+  const path: Entry[] = [];
+  let next = last;
+  for (let index = entries.length - 1; index >= 0 && next !== after; index--) {
+    const entry = entries[index]!;
+    if (entry.id !== next) continue;
+    path.push(entry);
+    next = entry.parentId;
+  }
+  return next === after ? path.reverse() : undefined;
+}
+
+function noEntry(id: string | null): never {
+  throw new UsageError(`This session has no entry "${id}".`);
+}
+
+/**
+ * A session's entries: an append-only tree, and the branch that new entries grow from.
+ * `entries` and `branch` are complete, and may have to read the file. What runs at every step uses `outline`.
+ */
 export class SessionLog {
   readonly header: SessionHeader;
-  /** In the order written. */
-  readonly entries: Entry[];
-  /** From the root to the leaf. */
-  branch: Entry[];
+  /** All but the steps that were compacted long ago. Nothing that the model's context holds is missing. */
+  outline: Listing;
+  private held: Listing | undefined;
+  /** Whether anyone has wanted the whole log since the last compaction. */
+  private isWanted = false;
   private readonly store: LogStore;
-  private readonly byId = new Map<string, Entry>();
+  private readonly inheritedIds = new Set<string>();
+  private lastId = Math.floor(Math.random() * ID_COUNT);
   private isStored: boolean;
 
   constructor(store: LogStore, header: SessionHeader, entries: Entry[], source: "stored" | "new") {
     this.store = store;
     this.header = header;
-    this.entries = entries;
-    for (const entry of entries) this.byId.set(entry.id, entry);
-    this.branch = this.pathTo(entries.at(-1)?.id ?? null);
+    for (const { id } of entries) this.inheritedIds.add(id);
+    const branch = findPath(entries, null, entries.at(-1)?.id ?? null)!;
+    this.held = { entries, branch };
+    this.outline = { entries: [...entries], branch: [...branch] };
     this.isStored = source === "stored";
     if (!this.isStored && entries.some(isWorthAFile)) this.storeAll([]);
+  }
+
+  get entries(): Entry[] {
+    return this.whole().entries;
+  }
+
+  get branch(): Entry[] {
+    return this.whole().branch;
   }
 
   get file(): string | undefined {
@@ -33,17 +90,16 @@ export class SessionLog {
   }
 
   get leafId(): string | null {
-    return this.branch.at(-1)?.id ?? null;
+    return this.outline.branch.at(-1)?.id ?? null;
   }
 
   get name(): string | undefined {
-    return this.entries.findLast((entry) => entry.type === "session_info")?.name || undefined;
+    return this.outline.entries.findLast((entry) => entry.type === "session_info")?.name || undefined;
   }
 
   entry(id: string): Entry {
-    const entry = this.byId.get(id);
-    if (!entry) throw new UsageError(`This session has no entry "${id}".`);
-    return entry;
+    const isIt = (entry: Entry): boolean => entry.id === id;
+    return this.outline.entries.findLast(isIt) ?? this.entries.findLast(isIt) ?? noEntry(id);
   }
 
   /** If the write fails, the entry is not added. */
@@ -53,9 +109,10 @@ export class SessionLog {
     const entry = { type, id, parentId: this.leafId, timestamp: new Date().toISOString(), ...fields } as Entry;
     if (this.isStored) this.store.append(`${JSON.stringify(entry)}\n`);
     else if (isWorthAFile(entry)) this.storeAll([entry]);
-    this.entries.push(entry);
-    this.branch.push(entry);
-    this.byId.set(id, entry);
+    for (const listing of [this.outline, this.held]) {
+      listing?.entries.push(entry);
+      listing?.branch.push(entry);
+    }
     return entry;
   }
 
@@ -63,15 +120,32 @@ export class SessionLog {
     return this.append({ type: "custom", customType: kind, data });
   }
 
+  /** Leaves the steps before `first` to the file, unless the whole log is in use: reading it again and again would cost more. */
+  releaseBefore(first: Entry): void {
+    const { entries, branch } = this.outline;
+    const thinned = (list: Entry[]): Entry[] => {
+      const start = list.lastIndexOf(first);
+      return list.filter((entry, index) => index >= start || isLasting(entry));
+    };
+    this.outline = { entries: thinned(entries), branch: thinned(branch) };
+    if (this.store.lines && !this.isWanted) this.held = undefined;
+    this.isWanted = false;
+  }
+
   pathTo(id: string | null): Entry[] {
-    const path: Entry[] = [];
-    for (let next = id; next !== null; next = path.at(-1)!.parentId) path.push(this.entry(next));
-    return path.reverse();
+    return this.between(null, id);
+  }
+
+  /** The path to `last` from its ancestor `after`, which is left out. */
+  between(after: string | null, last: string | null): Entry[] {
+    return findPath(this.outline.entries, after, last) ?? findPath(this.entries, after, last) ?? noEntry(last);
   }
 
   /** The move is stored by the next entry, as its parent. */
   moveTo(id: string | null): void {
-    this.branch = this.pathTo(id);
+    const whole = this.whole();
+    whole.branch = this.pathTo(id);
+    this.outline = { entries: [...whole.entries], branch: [...whole.branch] };
   }
 
   tree(): TreeNode[] {
@@ -91,15 +165,30 @@ export class SessionLog {
     this.store.close();
   }
 
+  private whole(): Listing {
+    this.isWanted = true;
+    return (this.held ??= this.readBack());
+  }
+
+  private readBack(): Listing {
+    const known = new Map(this.outline.entries.map((entry) => [entry.id, entry]));
+    const entries = parseLog(this.store.lines!(), this.file!).entries.map((entry) => known.get(entry.id) ?? entry);
+    const branch = findPath(entries, null, this.leafId);
+    if (!branch)
+      throw new UsageError(`Another program has cut ${this.file} short, so the session's earlier steps can't be read.`);
+    return { entries, branch };
+  }
+
   private storeAll(more: Entry[]): void {
     this.store.append([this.header, ...this.entries, ...more].map((record) => `${JSON.stringify(record)}\n`).join(""));
     this.isStored = true;
   }
 
   private unusedId(): string {
-    const id = Math.floor(Math.random() * 2 ** 32)
-      .toString(16)
-      .padStart(8, "0");
-    return this.byId.has(id) ? this.unusedId() : id;
+    for (;;) {
+      this.lastId = (this.lastId + ID_STRIDE) % ID_COUNT;
+      const id = this.lastId.toString(16).padStart(8, "0");
+      if (!this.inheritedIds.has(id)) return id;
+    }
   }
 }

@@ -16,7 +16,7 @@ export function untoldServers(session: Session, servers: ToolServer[], fresh: bo
     description ? `${name} (${clipped(description, LONGEST_DESCRIPTION)})` : name,
   );
   const text = `Servers of the mcp tool: ${named.join(", ")}`;
-  const branch = session.entries();
+  const branch = session.outline();
   const isKnown = (lastTold.get(branch) ?? lastMark(branch, TOLD)) === text;
   if (!isKnown) session.record(TOLD, text);
   lastTold.set(branch, text);

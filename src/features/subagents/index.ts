@@ -32,7 +32,7 @@ export const subagents: Extension = {
     let hasLooked = false;
     cairn.on("session_changed", () => void (hasLooked = false));
     cairn.hook("brief", ({ fresh }) => {
-      const isResumed = !hasLooked && lastMark(session.entries(), "cairn:subagent-start");
+      const isResumed = !hasLooked && lastMark(session.outline(), "cairn:subagent-start");
       hasLooked = true;
       return isResumed || (fresh && loaded) ? team().then((found) => found.news()) : undefined;
     });

@@ -83,7 +83,7 @@ export function briefOf(work: Work, room: Room): Note[] {
   const { hasEarlier, goals, tasks, notes } = scopeOf(work);
 
   // The kernel carries what was said in this session.
-  const said = new Set(requestsIn(work.cairn.session.entries()));
+  const said = new Set(requestsIn(work.cairn.session.outline()));
   const words = goals.flatMap((goal) => goal.words).filter((text) => !said.has(text));
   const isAside = (hasEarlier || !isOwn) && (hasEarlier || tasks.length > 0);
   const fixed: Note[] = [

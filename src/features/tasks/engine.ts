@@ -134,7 +134,7 @@ export class Engine {
     await this.ending;
     const { state } = this.store;
     return (
-      resumptionOf(state, { id: session.id, file: session.file, branch: session.entries() }, env) ??
+      resumptionOf(state, { id: session.id, file: session.file, branch: session.outline() }, env) ??
       projectResumption(state)
     );
   }

@@ -159,7 +159,7 @@ class Front {
   private logTerms(): void {
     const { session } = this.cairn;
     const terms = this.nextTerms;
-    if (JSON.stringify(terms) !== JSON.stringify(loggedTerms(session.entries()))) session.record(TERMS_ENTRY, terms);
+    if (JSON.stringify(terms) !== JSON.stringify(loggedTerms(session.outline()))) session.record(TERMS_ENTRY, terms);
   }
 
   private currentRun(): Run {

@@ -25,7 +25,7 @@ const ADVICE = {
 /** Whether the model answered the last push with words alone. */
 export function onlyTalked({ session }: Cairn): boolean {
   const last = session
-    .entries()
+    .outline()
     .findLast((entry) =>
       entry.type === "message"
         ? entry.message.role !== "assistant"
@@ -35,7 +35,7 @@ export function onlyTalked({ session }: Cairn): boolean {
 }
 
 function isInContext(text: string, { session }: Cairn): boolean {
-  const entries = session.entries();
+  const entries = session.outline();
   return entries.slice(entries.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => {
     const message = messageIn(entry);
     return message !== undefined && "content" in message && textOf(message.content).includes(disarmTags(text));

@@ -15,7 +15,7 @@ export function routineAfter(path: string, { cairn, goalRecords, hasTool, room, 
   const routines = goalRecords.flatMap(({ words }) => words.flatMap(routinesIn));
   if (routines.length === 0) return undefined;
   // After a fix that it only showed, the model has had no turn in which to do it.
-  const last = cairn.session.entries().findLast((entry) => entry.type === "message");
+  const last = cairn.session.outline().findLast((entry) => entry.type === "message");
   const hadTurn = last?.message.role === "assistant";
   const advice = hadTurn
     ? `If you have not done that for ${path}, call a tool to do it now.`

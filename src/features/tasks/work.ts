@@ -8,7 +8,7 @@ import { excerptOf } from "./excerpt.ts";
 import { backlogOf, isPending, tasksOf, unfinishedGoal } from "./graph.ts";
 import { isTest, scriptsOf } from "./paths.ts";
 import { Progress } from "./progress.ts";
-import { requestsIn, sinceLatestRequest } from "./requests.ts";
+import { followRequests, requestsIn, sinceLatestRequest } from "./requests.ts";
 import type { Run } from "./run.ts";
 import { type Goal, type JournalRecord, now, type Store, type Task } from "./state.ts";
 import { Suspects } from "./suspects.ts";
@@ -39,8 +39,7 @@ export class Work {
   private baseline: Scan | undefined;
   private changedBeforeCrash: string[] = [];
   private scanned = { effects: 0, restsUntil: 0 };
-  /** How many of the session's entries have been looked through for the user's words. */
-  private entriesRead: number;
+  private readonly newRequests: () => string[];
   /** The journal's revision and the run's effects when `catchUp` last went through every task and written file. */
   private caughtUpWith = "";
 
@@ -48,7 +47,7 @@ export class Work {
     this.cairn = cairn;
     this.store = store;
     this.run = run;
-    this.entriesRead = cairn.session.entries().length;
+    this.newRequests = followRequests(cairn.session);
     this.checks = new Checks(cairn, store, run);
     this.suspects = new Suspects(cairn, run.written);
   }
@@ -88,7 +87,7 @@ export class Work {
     const [own] = this.goals;
     if (own) return own;
     const { session, env } = this.cairn;
-    const words = requestsIn(sinceLatestRequest(session.entries()));
+    const words = requestsIn(sinceLatestRequest(session.outline()));
     const { terms } = this.run;
     let id!: string;
     let earlier: Goal | undefined;
@@ -143,9 +142,8 @@ export class Work {
     await this.claim(({ at }) => Date.parse(at) >= this.run.startedAt);
     const [goal] = this.goalRecords;
     if (!goal) return;
-    const { session, env } = this.cairn;
-    const said = requestsIn(session.entries().slice(this.entriesRead));
-    this.entriesRead = session.entries().length;
+    const { env } = this.cairn;
+    const said = this.newRequests();
     const isDue =
       moment === "end" || (this.scanned.effects !== this.run.effects && Date.now() >= this.scanned.restsUntil);
     const present = `${this.store.state.revision} ${this.run.effects}`;

@@ -8,7 +8,7 @@ const MOST_NAMES = 12;
 
 /** Tells of the undos, by any process, since this conversation began or last heard of one. */
 export async function untoldUndos({ session, env }: Cairn): Promise<Note[]> {
-  const entries = session.entries();
+  const entries = session.outline();
   const since = lastMark(entries, TOLD) ?? Date.parse(entries[0]?.timestamp ?? "");
   const undos = (await (await env.project.checkpoints()).list()).filter(
     ({ kind, at }) => kind === "undo" && at > since,

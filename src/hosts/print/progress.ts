@@ -10,6 +10,7 @@ import {
   describeSubagent,
   type Label,
 } from "../../view/describe.ts";
+import { forgetRows } from "../../view/forget.ts";
 import { reduce } from "../../view/reduce.ts";
 import { isAtWork, runningCall, subagentIn } from "../../view/subagents.ts";
 import { terminalLine, terminalText } from "../../view/terminal-text.ts";
@@ -47,6 +48,7 @@ export class Progress {
     }
     const ofSubagent = subagentLine(this.#view, event);
     if (ofSubagent) this.#print({ ...ofSubagent, text: this.#fit(ofSubagent.text) });
+    if (event.type === "compaction_end" && this.#shown === items.length && forgetRows(this.#view)) this.#shown = 0;
     if (remark) this.#print({ ...remark, text: terminalText(remark.text) });
   }
 

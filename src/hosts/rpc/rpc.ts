@@ -91,7 +91,7 @@ async function shutDown(connection: Connection, unanswered: Set<Promise<void>>):
     if (event.type === "extension_ui_request") dismiss(event);
     if (event.type === "agent_start") void abort();
   });
-  connection.snapshot().dialogs.forEach(dismiss);
+  connection.snapshot("recent").dialogs.forEach(dismiss);
   await Promise.all([abort(), ...unanswered]);
   await abort();
   unsubscribe();
