@@ -25,12 +25,12 @@ export class Inbox {
     this.bus = bus;
     this.modes = modes;
     const undelivered = new Map<string | undefined, Queued>();
-    for (const entry of log.branch) {
+    log.branch.forEach((entry) => {
       const queued = markOf(entry, "cairn:queued");
       if (queued) undelivered.set(entry.id, { entryId: entry.id, ...queued });
       if ("queuedAs" in entry) undelivered.delete(entry.queuedAs);
-      for (const entryId of markOf(entry, "cairn:unqueued")?.entryIds ?? []) undelivered.delete(entryId);
-    }
+      markOf(entry, "cairn:unqueued")?.entryIds?.forEach((entryId) => undelivered.delete(entryId));
+    });
     this.queued = [...undelivered.values()];
   }
 

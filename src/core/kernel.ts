@@ -179,8 +179,9 @@ export class Kernel {
   }
 
   private noteCallIds(entries: readonly Entry[]): void {
-    for (const entry of entries)
+    entries.forEach((entry) => {
       if (entry.type === "message" && entry.message.role === "assistant")
-        for (const { id } of callsOf(entry.message)) this.usedCallIds.add(id);
+        callsOf(entry.message).forEach(({ id }) => this.usedCallIds.add(id));
+    });
   }
 }

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../protocol/outcome.ts";
 import { claim } from "./lock.ts";
 
 const LINE_FEED = 10;
-const READ_BYTES = 256 * 1024;
+const READ_BYTES = 64 * 1024;
 
 /** The lines of a file, read a piece at a time. `opened` is read in its place, and left open. */
 export function* linesOf(path: string, opened?: number): Generator<string, void> {
@@ -17,14 +17,14 @@ export function* linesOf(path: string, opened?: number): Generator<string, void>
     // A pipe has no positions.
     for (let at = 0, length; (length = readSync(file, buffer, 0, READ_BYTES, opened ? at : null)) > 0; at += length) {
       const bytes = buffer.subarray(0, length);
-      let start = 0;
-      for (let end; (end = bytes.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
-        yield partial.length > 0
-          ? Buffer.concat([...partial, bytes.subarray(start, end)]).toString()
-          : bytes.toString("utf8", start, end);
+      const end = bytes.lastIndexOf(LINE_FEED);
+      if (end >= 0) {
+        const first = bytes.indexOf(LINE_FEED);
+        yield Buffer.concat([...partial, bytes.subarray(0, first)]).toString();
+        if (first < end) yield* bytes.toString("utf8", first + 1, end).split("\n");
         partial = [];
       }
-      if (start < length) partial.push(Buffer.from(bytes.subarray(start)));
+      if (end + 1 < length) partial.push(Buffer.from(bytes.subarray(end + 1)));
     }
     if (partial.length > 0) yield Buffer.concat(partial).toString();
   } catch (error) {

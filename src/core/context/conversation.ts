@@ -127,8 +127,8 @@ export class Conversation {
       start = firstKept < 0 ? compactedAt : firstKept;
     }
     const kept = branch.slice(start);
-    for (const entry of kept) if (entry.type === "context_edit") this.edits.set(entry.targetId, entry.replacement);
-    for (const entry of kept) this.add(entry);
+    kept.forEach((entry) => entry.type === "context_edit" && this.edits.set(entry.targetId, entry.replacement));
+    kept.forEach((entry) => this.add(entry));
   }
 
   add(entry: Entry): void {

@@ -37,12 +37,13 @@ function isLasting(entry: Entry): boolean {
 function findPath(entries: readonly Entry[], after: string | null, last: string | null): Entry[] | undefined {
   const path: Entry[] = [];
   let next = last;
-  for (let index = entries.length - 1; index >= 0 && next !== after; index--) {
-    const entry = entries[index]!;
-    if (entry.id !== next) continue;
-    path.push(entry);
-    next = entry.parentId;
-  }
+  entries.findLast((entry) => {
+    if (entry.id === next && next !== after) {
+      path.push(entry);
+      next = entry.parentId;
+    }
+    return next === after;
+  });
   return next === after ? path.reverse() : undefined;
 }
 
@@ -62,14 +63,14 @@ export class SessionLog {
   /** Whether anyone has wanted the whole log since the last compaction. */
   private isWanted = false;
   private readonly store: LogStore;
-  private readonly inheritedIds = new Set<string>();
+  private readonly inheritedIds: Set<string>;
   private lastId = Math.floor(Math.random() * ID_COUNT);
   private isStored: boolean;
 
   constructor(store: LogStore, header: SessionHeader, entries: Entry[], source: "stored" | "new") {
     this.store = store;
     this.header = header;
-    for (const { id } of entries) this.inheritedIds.add(id);
+    this.inheritedIds = new Set(entries.map(({ id }) => id));
     const branch = findPath(entries, null, entries.at(-1)?.id ?? null)!;
     this.held = { entries, branch };
     this.outline = { entries: [...entries], branch: [...branch] };
