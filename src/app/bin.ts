@@ -3,6 +3,6 @@ import { join } from "node:path";
 import { cairnHome } from "../config/home.ts";
 import { cacheCode } from "./code-cache.ts";
 
-cacheCode(join(import.meta.dirname, "cli"), join(cairnHome(), "cache", "code"));
+cacheCode(module, join(cairnHome(), "cache", "code"));
 
 void import("./main.ts").then(({ main }) => main(process.argv.slice(2)));

@@ -27,8 +27,9 @@ function writeCache(path: string, stamp: Buffer, script: Script): void {
   }
 }
 
-/** Covers the chunks in `chunks`. The cache is code, so `folder` must be where no command can write. */
-export function cacheCode(chunks: string, folder: string): void {
+/** Covers the chunks in `cli/` beside `entry`. The cache is code, so `folder` must be where no command can write. */
+export function cacheCode(entry: NodeJS.Module, folder: string): void {
+  const chunks = `${entry.path}${sep}cli`;
   const requireAsUsual = createRequire(chunks + sep);
   const { extensions, cache } = requireAsUsual;
   const loadAsUsual = extensions[".js"]!;
@@ -37,6 +38,7 @@ export function cacheCode(chunks: string, folder: string): void {
 
   /** Node's search for a file takes longer than running most chunks does. */
   function requireChunk(id: string): unknown {
+    if (id === "../cairn.cjs") return entry.exports;
     if (!id.startsWith("./")) return requireAsUsual(id);
     const filename = chunks + sep + id.slice(2);
     if (cache[filename]) return cache[filename].exports;
@@ -53,13 +55,14 @@ export function cacheCode(chunks: string, folder: string): void {
 
   function load(module: NodeJS.Module, file: string): void {
     const source = file.startsWith(chunks + sep) ? readFileSync(file, "utf8") : undefined;
-    // A cached script can't use `import()`.
-    if (source === undefined || /\bimport\(/.test(source)) return void loadAsUsual(module, file);
+    if (source === undefined) return void loadAsUsual(module, file);
     const path = `${folder}${file.slice(chunks.length)}-${process.version}`;
     // V8 itself compares only the length of the source. Padded, because it wants its data aligned.
     const { size, ino, ctimeMs } = statSync(file);
     const stamp = Buffer.from(`${size} ${ino} ${ctimeMs}`.padEnd(64));
     const cachedData = readCache(path, stamp);
+    // A cached script can't use `import()`.
+    if (!cachedData && /\bimport\(/.test(source)) return void loadAsUsual(module, file);
     const script = new Script(`(function(exports,require,module,__filename,__dirname){${source}\n})`, {
       filename: file,
       cachedData,
@@ -69,4 +72,5 @@ export function cacheCode(chunks: string, folder: string): void {
     (script.runInThisContext() as (...args: unknown[]) => void)(module.exports, requireChunk, module, file, chunks);
   }
   extensions[".cjs"] = load;
+  entry.require = (id: string) => requireChunk(id.replace("./cli/", "./"));
 }

@@ -7,9 +7,9 @@ export const jobs: Extension = {
   name: "jobs",
   setup(cairn) {
     const watcher = lazy(async () => new (await import("./watcher.ts")).Watcher(cairn));
-    cairn.hook("opened", async () => {
-      if (cairn.env.shell.jobs().length > 0) await (await watcher()).takeOver();
-    });
+    // Only a reload finds jobs, and a launch with this hook builds its prompt twice.
+    if (cairn.env.shell.jobs().length > 0)
+      cairn.hook("opened", async () => (await watcher()).takeOver().then(() => undefined));
     cairn.hook("result", async ({ call, result }) => {
       if (cairn.env.shell.jobs().length > 0) await (await watcher()).learnFrom(call, result);
     });
