@@ -72,14 +72,12 @@ export function adapterFor<Quirks>(format: Format<Quirks>): Adapter {
     const { quirks, style } = endpoint;
     const dialect = { model, quirks, thinks: thinkingLevel !== "off" };
     const recent = format.recentFrom?.(messages) ?? messages.length;
-    const encode = (index: number): string =>
-      format
-        .turns(messages, index, dialect, index >= recent)
-        .reduce((text: string, turn) => `${text},${JSON.stringify(turn)}`, "");
+    const encode = (index: number): string[] =>
+      format.turns(messages, index, dialect, index >= recent).flatMap((turn) => [",", JSON.stringify(turn)]);
     const settled = recent < messages.length ? messages.slice(0, recent) : messages;
     const pieces = encodeOnce(settled, style + dialect.thinks, (_, index) => encode(index));
     let tail = "";
-    for (let index = recent; index < messages.length; index++) tail += encode(index);
+    for (let index = recent; index < messages.length; index++) tail += encode(index).join("");
     pieces.push(Buffer.from(`${tail}],${JSON.stringify(format.options(request, quirks)).slice(1)}`));
     const head = headOf(request, endpoint);
     // The first turn of an empty array has no comma before it.

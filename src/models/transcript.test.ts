@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { user } from "../../test/support/wire.ts";
 import { type Encode, encodeOnce } from "./transcript.ts";
 
-const contentOf: Encode = (messages, index) => messages[index]!.content as string;
+const contentOf: Encode = (messages, index) => [messages[index]!.content as string];
 
 test("whatever is appended or cut back, the bytes are right, and those handed out earlier never change", () => {
   const size = fc.constantFrom(0, 1, 10, 9000, 40_000);

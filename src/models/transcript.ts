@@ -1,7 +1,7 @@
 import type { ModelMessage } from "../api/model.ts";
 
-/** The wire text of one message. It may look at the message's neighbours, but must always give the same answer. */
-export type Encode = (messages: readonly ModelMessage[], index: number) => string;
+/** The wire text of one message, in parts, since joining would copy it. It may look at the message's neighbours, but must always give the same answer. */
+export type Encode = (messages: readonly ModelMessage[], index: number) => string[];
 
 const MIN_BLOCK_BYTES = 64 * 1024;
 
@@ -32,10 +32,13 @@ class Transcript {
 
   update(messages: readonly ModelMessage[], encode: Encode): Buffer[] {
     const known = this.#messages;
-    let shared = 0;
-    while (shared < known.length && known[shared] === messages[shared]) shared++;
-    if (shared < known.length) this.#keepFirst(shared);
-    for (let index = shared; index < messages.length; index++) this.#append(messages[index]!, encode(messages, index));
+    const changed = known.findIndex((message, index) => message !== messages[index]);
+    if (changed >= 0) this.#keepFirst(changed);
+    messages.slice(known.length).forEach((message) => {
+      const texts = encode(messages, known.length);
+      this.#ends.push(texts.reduce((size, text) => size + this.#append(text, size), this.#size));
+      known.push(message);
+    });
     return this.#spans.map(({ block, start, end }) => block.subarray(start, end));
   }
 
@@ -56,11 +59,12 @@ class Transcript {
     }
   }
 
-  #append(message: ModelMessage, text: string): void {
+  /** Returns the bytes added to the `size` that there are. */
+  #append(text: string, size: number): number {
     // Three bytes for each UTF-16 unit is the most that text can take, so it seldom has to be measured.
     const room = this.#block.length - this.#used;
     if (text.length * 3 > room && Buffer.byteLength(text) > room) {
-      this.#block = Buffer.allocUnsafeSlow(Math.max(Buffer.byteLength(text), this.#size, MIN_BLOCK_BYTES));
+      this.#block = Buffer.allocUnsafeSlow(Math.max(Buffer.byteLength(text), size, MIN_BLOCK_BYTES));
       this.#used = 0;
     }
     const start = this.#used;
@@ -68,7 +72,6 @@ class Transcript {
     const last = this.#spans.at(-1);
     if (last?.block === this.#block && last.end === start) last.end = this.#used;
     else this.#spans.push({ block: this.#block, start, end: this.#used });
-    this.#ends.push(this.#size + this.#used - start);
-    this.#messages.push(message);
+    return this.#used - start;
   }
 }

@@ -23,10 +23,9 @@ export function typedWords(branch: readonly Entry[]): string[] {
 /** The request that opened the latest run that the user started. */
 export function currentGoal(branch: readonly Entry[]): string {
   let goal = "";
-  for (let index = branch.length - 1; index >= 0; index--) {
-    const entry = branch[index]!;
-    if (goal && markOf(entry, "cairn:accepted")) break;
+  branch.findLast((entry) => {
     goal = requestIn(entry) || goal;
-  }
+    return goal && markOf(entry, "cairn:accepted");
+  });
   return goal;
 }

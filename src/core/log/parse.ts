@@ -52,7 +52,7 @@ export function parseLog(lines: Iterable<string>, name: string): ParsedLog {
   const damagedLines: number[] = [];
   const ids = new Set<string>();
 
-  // A `for` loop over a long log would wake the optimising compiler, which costs 6 MB and more time than it saves.
+  // No `for` loop walks a log as it opens: that wakes the optimising compiler, which costs 6 MB and saves no time.
   Array.from(lines, (line, index) => {
     if (index === 0) return void (header = parseHeader(line, name));
     let entry = parseEntry(line);
