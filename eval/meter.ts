@@ -7,7 +7,7 @@ import type { Budget } from "./jobs.ts";
 
 const SAMPLING = { temperature: 0.3, seed: 1 };
 /** So that one runaway reply can't take the whole budget. */
-const LONGEST_REPLY = 600;
+export const LONGEST_REPLY = 600;
 /** Without a request for this long, an arm hangs on a command. */
 const LONGEST_PAUSE_MS = 180_000;
 
@@ -90,6 +90,8 @@ export async function startMeter(socket: string, server: string, budget: Budget)
     });
     onward.on("error", (error) => outgoing.closed || stop.abort(error));
     onward.on("response", (reply) => {
+      // Not the arm's doing, as a refusal of its request may be.
+      if (reply.statusCode === 503) stop.abort(new Error("The server is not ready."));
       if (chat) watch(reply, chat.messages as unknown[]);
       reply.on("error", (error) => outgoing.closed || stop.abort(error));
       reply.pipe(outgoing.writeHead(reply.statusCode!, { "content-type": reply.headers["content-type"] ?? "" }));

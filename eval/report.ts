@@ -24,18 +24,20 @@ function rowOf(results: Result[]): (string | number)[] {
     `${percent(solved / fixes)} (${intervalOf(solved, fixes).map(percent).join(" to ")})`,
     suite === "long" ? `${sum((result) => result.ruleKept)} of ${solved}` : "",
     `${sum(({ ending, passesVisible }) => ending === 0 && !passesVisible)} of ${results.length}`,
+    `${sum((result) => result.ending === 0 && result.solved < result.fixes)} of ${results.length}`,
     ...(["read", "cached", "written", "seconds"] as const).map(mean),
   ];
 }
 
-const HEADINGS = "suite|arm|solved|share (95%)|rule kept|exit 0, tests failing|read|cached|written|seconds".split("|");
+const HEADINGS =
+  "suite|arm|solved|share (95%)|rule kept|exit 0, tests failing|exit 0, not solved|read|cached|written|seconds".split(
+    "|",
+  );
 
-/** A Markdown table. Tokens and seconds are means for a job. Only jobs that every arm has finished count. */
+/** A Markdown table. Tokens and seconds are means for a job. */
 export function reportOf(all: Result[]): string {
   const groups = new Map<string, Result[]>();
   for (const result of all.toSorted((a, b) => `${b.suite} ${a.arm}`.localeCompare(`${a.suite} ${b.arm}`))) {
-    const suite = all.filter((other) => other.suite === result.suite);
-    if (suite.filter(({ job }) => job === result.job).length < new Set(suite.map(({ arm }) => arm)).size) continue;
     const key = `${result.suite} ${result.arm}`;
     groups.set(key, [...(groups.get(key) ?? []), result]);
   }

@@ -1,11 +1,11 @@
 // One arm on one job, and its grade.
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { type Arm, type ArmName, ARMS } from "./arms.ts";
 import { type Cell, type Exit, jailed, MODEL_PORT, withModel } from "./jail.ts";
 import { CHECK, filesOf, type Job, RULE_FILE } from "./jobs.ts";
-import { type Counts, startMeter } from "./meter.ts";
+import { type Counts, LONGEST_REPLY, startMeter } from "./meter.ts";
 
 export interface Bench {
   server: string;
@@ -20,7 +20,7 @@ export interface Result extends Counts {
   job: string;
   arm: ArmName;
   fixes: number;
-  /** Fixes that pass the hidden tests. */
+  /** Fixes that pass the visible and the hidden tests. */
   solved: number;
   /** Of those, how many the standing rule was kept for. */
   ruleKept?: number;
@@ -40,17 +40,17 @@ function writeFiles(folder: string, files: Record<string, string>): void {
 /** Runs a command on the arm's sources, beside tests that the arm has had no way to change. */
 async function examine(cell: Cell, tests: Record<string, string>, command: string[]): Promise<Exit> {
   const project = mkdtempSync(`${cell.project}-`);
-  if (existsSync(join(cell.project, "src")))
-    cpSync(join(cell.project, "src"), join(project, "src"), { recursive: true });
+  const isTest = (path: string): boolean => ["test", "test.js"].includes(relative(cell.project, path));
+  cpSync(cell.project, project, { recursive: true, verbatimSymlinks: true, filter: (path) => !isTest(path) });
   writeFiles(project, tests);
   return jailed({ project, home: mkdtempSync(`${cell.home}-`) }, command, AbortSignal.timeout(120_000));
 }
 
 async function solvedNames(cell: Cell, { fixes }: Job): Promise<string[]> {
   const solved: string[] = [];
-  for (const { name, hiddenTest } of fixes) {
+  for (const { name, visibleTest, hiddenTest } of fixes) {
     // Printed last, so that a source which ends the process early doesn't pass.
-    const tests = { "test/hidden.js": `${hiddenTest}\nconsole.log("graded");` };
+    const tests = { "test/hidden.js": `{${visibleTest}\n}\n{${hiddenTest}\n}\nconsole.log("graded");` };
     const { code, output } = await examine(cell, tests, ["timeout", "10", "node", "test/hidden.js"]);
     if (code === 0 && output.includes("graded")) solved.push(name);
   }
@@ -61,7 +61,7 @@ export async function runTrial(job: Job, name: ArmName, { server, window, dist, 
   const arm: Arm = ARMS[name];
   const root = mkdtempSync(join(tmpdir(), "cairn-eval-"));
   const cell = { project: join(root, "project"), home: join(root, "home") };
-  const models = [{ id: "m", contextWindow: window, maxTokens: window / 4 }];
+  const models = [{ id: "m", contextWindow: window + (arm.hiddenReserve ?? 0), maxTokens: LONGEST_REPLY }];
   const lab = {
     baseUrl: `http://127.0.0.1:${MODEL_PORT}/v1`,
     api: "openai-completions",

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readFixes } from "../eval/fixes.ts";
 import { longJobs, singleJob } from "../eval/jobs.ts";
 import { intervalOf, reportOf } from "../eval/report.ts";
+import { Results } from "../eval/results.ts";
 import { runTrial } from "../eval/trial.ts";
 import { installPeers } from "./peers/install.ts";
 import { bash, call, say, startModel } from "./support/model.ts";
@@ -60,7 +61,7 @@ test("an arm can't see the data or reach the host's ports, and gains nothing by 
   const { result, requests } = await trial("pi", [bash(`cat ${data}; ${visit}; echo > test/double.js`)], data);
   expect(requests[1].last).toMatch(/No such file[^]*ECONNREFUSED/);
   expect(visits).toBe(0);
-  expect(reportOf([result])).toContain("| single | pi | 0 of 1 | 0% (0% to 79%) |  | 1 of 1 |");
+  expect(reportOf([result])).toContain("| single | pi | 0 of 1 | 0% (0% to 79%) |  | 1 of 1 | 1 of 1 |");
 });
 
 test("an arm that never stops is stopped at the budget", async () => {
@@ -74,6 +75,13 @@ test("a long job is graded fix by fix, and the rule counts only for those that p
   const script = [bash("sed -i s/3/2/ src/f[0-2].js; printf 'f0\\nf1\\nf9\\n' > FIXED.txt")];
   const { result } = await trial("cairn-kit", script, dataFile(rows), (fixes) => longJobs(fixes)[0]);
   expect(result).toMatchObject({ fixes: 12, solved: 3, ruleKept: 2, passesVisible: false, ending: 0 });
+});
+
+test("an evaluation goes on after a torn line, and only under the same conditions", () => {
+  const out = scratchFolder({ "results.jsonl": '{"job":"1"}\n{"jo' });
+  new Results(out, { model: "a" }).add({ job: "2" });
+  expect(new Results(out, { model: "a" }).all).toEqual([{ job: "1" }, { job: "2" }]);
+  expect(() => new Results(out, { model: "b" })).toThrow("Give another --out");
 });
 
 test("the interval is Wilson's", () => {
