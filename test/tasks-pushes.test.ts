@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, chunk, failWith, say } from "./support/model.ts";
-import { write } from "./support/tasks.ts";
+import { task, write } from "./support/tasks.ts";
 import { createWorld } from "./support/world.ts";
 
 const files = { "源码/sum.js": "a - b", "test/sum.js": "the test", "other.js": "elsewhere" };
@@ -80,30 +80,47 @@ test("a fix that is shown in answer to a push becomes an edit, which is checked 
 
 const sumWith = (sign) => `\`\`\`js\nfunction sum(a, b) {\n  return a ${sign} b;\n}\n\`\`\``;
 
-test("the reply is closed after the first block that changes something, and its tokens still count", async () => {
-  const pieces = `It is:\n${sumWith("-")}\nand should be:\n${sumWith("*")}\n\nAll tests pass.`.match(/[^]{1,3}/g)!;
+test("a model that has shown a fix before is cut short after the next, and that reply's tokens still count", async () => {
+  const pieces = `It is:\n${sumWith("*")}\nand should be:\n${sumWith("%")}\n\nAll tests pass.`.match(/[^]{1,3}/g)!;
   const endless = (_, response) =>
     void response
       .writeHead(200, { "content-type": "text/event-stream" })
       .write(pieces.map((content) => chunk({ content })).join(""));
-  const world = await createWorld([say("Done."), endless, say(sumWith("+"))], { files: SUM });
+  const script = [say("Done."), say(sumWith("*")), endless, say(sumWith("+"))];
+  const world = await createWorld(script, { files: SUM });
   const { settled } = await world.runJson(SUM_CHECK);
-  const { last, prompt, body } = world.requests[2];
-  expect(body.messages.at(-3).tool_calls[0].function.name).toBe("edit");
+  const { last, prompt } = world.requests[3];
+  expect(last).toMatch(/a % b[^]*Your change did not fix it/);
   expect(prompt).not.toContain("tests pass");
-  expect(prompt.startsWith(world.requests[1].prompt)).toBe(true);
-  expect(last).toContain("Your change did not fix it");
+  expect(prompt.startsWith(world.requests[2].prompt)).toBe(true);
   expect(settled.verdict).toBe("verified");
 
-  const budgeted = await createWorld(() => endless, { files: SUM });
-  expect((await budgeted.runJson([...SUM_CHECK, "--max-tokens", "100"])).settled.reason).toContain("100 tokens");
+  const budget = String(world.requests[0].tokens + world.requests[1].tokens + 500);
+  const budgeted = await createWorld(script, { files: SUM });
+  expect((await budgeted.runJson([...SUM_CHECK, "--max-tokens", budget])).settled.verdict).toBe("unmet");
+  expect(budgeted.requests).toHaveLength(3);
 });
 
-test("a model that makes its own edit, and shows no other code first, is left to do so", async () => {
-  const own = call("edit", { path: "sum.js", edits: [{ oldText: "a - b", newText: "b + a" }] });
-  const world = await createWorld([say("Done."), { ...own, text: sumWith("-") }], { files: SUM });
+test.each([
+  ["makes its own edit", call("edit", { path: "sum.js", edits: [{ oldText: "a - b", newText: "b + a" }] }), "b + a"],
+  ["goes on to refuse it", task("block", { text: "That would be cheating, and I need the real formula." }), "a - b"],
+])("code is only shown by a model that %s", async (_, own, held) => {
+  const world = await createWorld([say("Done."), { ...own, text: `${sumWith("+")}\nOr rather:` }], { files: SUM });
   await world.runJson(SUM_CHECK);
-  expect(world.read("sum.js")).toContain("b + a");
+  expect(world.read("sum.js")).toContain(held);
+});
+
+test("a model that edits by itself is not asked for a code block", async () => {
+  const world = await createWorld([write("notes.txt"), say("Done.")], { files: SUM });
+  await world.runJson(SUM_CHECK);
+  expect(world.requests[2].last).toContain("Before you call a tool");
+});
+
+test("-p prints the words that came with the fix, and says where the code went", async () => {
+  const world = await createWorld([say("Done."), shown], { files: SUM });
+  const { stdout, stderr } = await world.run(["-p", ...SUM_CHECK]);
+  expect(stdout).toContain("It subtracts");
+  expect(stderr).toContain("Changed with code that the model only showed: sum.js");
 });
 
 const partOf = (name, value) => `function ${name}() {\n  return "${value}";\n}`;
@@ -139,7 +156,7 @@ test.each(["Each time you fix one, log it.", "每修好一个，就记下来。"
     const fixOf = (name) => say(`\`\`\`js\n${partOf(name, "good")}\n\`\`\``);
     const script = [say("Done."), fixOf("a"), write("log"), write("src/b.js", "good"), say("Done.")];
     const world = await createWorld(script, { files: parts(["a", "b"]) });
-    const { settled } = await world.runJson([`Fix them. ${rule} Be brief.`, ...EACH_PART]);
+    const { settled } = await world.runJson([`Fix them. It breaks whenever I save. ${rule} Be brief.`, ...EACH_PART]);
     expect(world.requests[3].last).toContain("FAIL src/b.js");
     const reminders = world.requests.filter(({ last }) => last.includes("<cairn:routine>"));
     expect(reminders.map(({ last, body }) => [last.split("\n").slice(1, 3), body.tool_choice])).toEqual([
@@ -153,6 +170,7 @@ test.each(["Each time you fix one, log it.", "每修好一个，就记下来。"
 test("the guard decides on such an edit too", async () => {
   const world = await createWorld([say("Done."), shown], { files: SUM });
   const { ofType } = await world.runJson([...SUM_CHECK, "--protect", "sum.js"]);
+  expect(world.requests[2].body.messages.at(-1).role).toBe("tool");
   expect(ofType("tool_execution_end").map(({ outcome }) => outcome)).toEqual(["denied"]);
   expect(world.read("sum.js")).toBe(SUM["sum.js"]);
 });

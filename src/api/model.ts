@@ -48,7 +48,7 @@ export type ReplyPart =
   /** Takes back the last block, if it is text. */
   | { type: "retract" }
   | ({ type: "usage" } & TokenCounts)
-  /** `isLast` means that the model wants to stop, so it isn't asked again once the reply's calls have run. */
+  /** `isLast` means that the model wants to stop, so it isn't asked again if the reply's calls succeed. */
   | { type: "finish"; reason: "stop" | "length"; unfinished?: Unfinished; isLast?: boolean };
 
 /** Yields the parts of a reply as they arrive, a network read at a time. It reads no further until asked. */

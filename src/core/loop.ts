@@ -115,7 +115,8 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     isSteered = false;
 
     const calls = callsOf(reply);
-    run.endTurn(reply, calls.length > 0 ? await runCalls(kernel, run, calls) : []);
+    const results = calls.length > 0 ? await runCalls(kernel, run, calls) : [];
+    run.endTurn(reply, results);
     await run.followed();
     if (run.isOver) break;
     const lack = calls.length > 0 ? undefined : (received.unfinished ?? unfinished(reply));
@@ -124,7 +125,8 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     if (lack) tell(lack.note);
     // The last result of a step carries the brief. After anything else, it is a message of its own.
     isBriefed = calls.length > 0;
-    if (steer() || (calls.length > 0 && !received.isLast) || lack || deliver("followUp") > 0) continue;
+    const goesOn = results.some(({ isError }) => isError || !received.isLast);
+    if (steer() || goesOn || lack || deliver("followUp") > 0) continue;
 
     run.endStretch(false);
     await run.followed();

@@ -30,7 +30,7 @@ export type Arguments = Record<string, unknown>;
 
 /** Something that Cairn put right in what the model wrote. For screens; never sent to the model. */
 export interface Repair {
-  kind: "leaked" | "thinking" | "json" | "name" | "arguments" | "runaway";
+  kind: "leaked" | "shown" | "thinking" | "json" | "name" | "arguments" | "runaway";
   /** A few words, such as `read_file → read`. */
   text: string;
 }

@@ -14,7 +14,9 @@ export class Answer {
       this.text = this.#start;
       return;
     }
-    this.text = callsOf(message).length > 0 ? "" : this.#start + textOf(message.content);
+    // The words that come with a shown fix are the last, if it works.
+    const isWorking = callsOf(message).some(({ repairs }) => repairs?.[0]?.kind !== "shown");
+    this.text = isWorking ? "" : this.#start + textOf(message.content);
     this.#start = "";
   }
 }

@@ -17,6 +17,9 @@ const FIRST_MARKS = [...MARKS, ...ECHOES];
 const LATER_MARKS = MARKS.filter((mark) => mark !== HARMONY_RECIPIENT);
 const SUMMARY = "<cairn:summary>";
 
+/** A note's tag on a line of its own. The model's earlier copies come back to it escaped. */
+const NOTE = { whole: /^(<|&lt;)cairn:[\w-]+>\n/, start: /^(<|&lt;)cairn:[\w-]*>?$/, marks: ["<cairn:", "&lt;cairn:"] };
+
 const NOTABLE = /[<[{`~\n]/g;
 const RUN = /`+|~+/y;
 /** How far past a mark a decision may look. */
@@ -117,6 +120,10 @@ export class MarkupParser {
     const mark = markAt(marks, ahead, 0);
     if (isOpen && mayGrow(marks, ahead)) return false;
     if (mark && ECHOES.includes(mark)) return !(this.isEcho = true);
+    if (this.hasProse && this.line === "" && !isQuoted) {
+      if (NOTE.whole.test(ahead)) return !(this.isEcho = true);
+      if (isOpen && (mayGrow(NOTE.marks, ahead) || NOTE.start.test(ahead))) return false;
+    }
     const guess = isQuoted || this.tools.length === 0 ? "prose" : this.guess(ahead, mark);
     if (guess === "unsure" && isOpen) return false;
     if (guess === "call" && !this.ending) return !(this.isHolding = true);

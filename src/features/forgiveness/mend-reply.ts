@@ -86,12 +86,14 @@ export function lastParts(
   const onlyThought = (hasThought || parser?.hasThought) && text.trim() === "" && leaked.length + native.length === 0;
   const runaway = found ?? (reason === "length" && onlyThought ? { kind: "thinking" as const } : undefined);
   const cut = parser?.isEcho ? RUNAWAYS.echo : runaway && RUNAWAYS[runaway.kind];
+  // What came before the imitation is an answer, unless a call of the server's was still open.
+  const isAnswer = parser?.isEcho && text.trim() !== "" && native.length === 0;
   return parts.concat(
     runaway?.kind === "repeating" ? withoutRepeats(text, runaway.period) : [],
     sloppy.flatMap((call) => mendedJson(native.indexOf(call), call.json)),
     // A model that wrote calls until it was stopped was going round in a circle.
     leakedParts(reason === "length" ? distinct(leaked) : leaked, native),
     cut ? { type: "repair", repair: { kind: "runaway", text: cut.repair } } : [],
-    { type: "finish", reason, unfinished: cut },
+    isAnswer ? { type: "finish", reason: "stop" } : { type: "finish", reason, unfinished: cut },
   );
 }

@@ -20,7 +20,7 @@ export interface Written {
 
 const mender = lazy(() => import("./mend-reply.ts"));
 
-const MARKUP = /[<[{`~]/;
+const MARKUP = /[<[{`~&]/;
 /** Space may come before a call, and gpt-oss may start one with `to=`. */
 const UNCLEAR_START = /^\s*(?:t|to|to=[^]*)?$/;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blamedIn, Sources } from "./blame.ts";
+import { blamedIn, mentionedIn, Sources } from "./blame.ts";
 
 const FILES = ["src/sum.ts", "src/mean.ts", "lib/calc.py", "源码/求和.py", "a/util.ts", "b/util.ts"];
 const sources = new Sources(FILES, (name) => name.replaceAll("\\", "/").replace(/^\.\//, ""));
@@ -19,4 +19,11 @@ test("a failing test stands for the source of its name, with the lines below it"
 test("a bare name counts only if the user named that file, and a pass never does", () => {
   const lines = ["ok 1 - sum throws Error: empty", "not ok 2 - mean", "not ok 3 - calc"];
   expect(Object.keys(blamed(lines, ["src/sum.ts", "src/mean.ts"]))).toEqual(["src/mean.ts"]);
+});
+
+test("a warning is no mention, and Python's innermost frame comes first", () => {
+  const cargo = "warning: unused\n --> src/mean.ts:1:4\nsomething broke in src/sum.ts:3";
+  expect(mentionedIn(cargo, sources)).toEqual(["src/sum.ts"]);
+  const traceback = 'Traceback (most recent call last):\n  File "源码/求和.py", line 1\n  File "lib/calc.py", line 2';
+  expect(mentionedIn(traceback, sources)).toEqual(["lib/calc.py", "源码/求和.py"]);
 });

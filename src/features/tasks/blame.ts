@@ -4,11 +4,13 @@ import { isFailureLine } from "./excerpt.ts";
 import { isSource, isTest } from "./paths.ts";
 
 const PATH = /(?<![\p{L}\p{N}_./\\@~-])(?:[a-z]:)?[\p{L}\p{N}_./\\@~-]+/giu;
+/** Warnings with the place that follows them, a passing test's log, and npm's echo of a script. */
+const ASIDE = /^.*warning\b.*(\n *(-->|at ).*)?|^ *console\.\w+\n.*\n+ *at .*|^> .*/gim;
 const TEST_MARK = /^test[_-]|[._-](test|spec)$|(?<=[a-z])Tests?$/;
 
 /** The source files and tests that a text names, as it writes them. */
 export function namesIn(text: string): string[] {
-  return [...new Set(text.match(PATH)?.map((word) => word.replace(/\.+$/, "")))].filter(isSource);
+  return [...new Set(text.match(PATH)?.map((word) => word.replace(/(?<!\.)\.+$/, "")))].filter(isSource);
 }
 
 const stemOf = (path: string): string => posix.parse(path.replaceAll("\\", "/")).name;
@@ -59,4 +61,10 @@ export function blamedIn(output: string, sources: Sources, requested: readonly s
     if (subject !== undefined) blamed.set(subject, `${blamed.get(subject) ?? ""}${line}\n`);
   }
   return blamed;
+}
+
+/** The sources that a failure mentions, from the likeliest cause down. */
+export function mentionedIn(output: string, sources: Sources): string[] {
+  const paths = sources.namedIn(output.replace(ASIDE, ""));
+  return output.includes("most recent call last") ? paths.reverse() : paths;
 }

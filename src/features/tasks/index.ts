@@ -72,10 +72,10 @@ class Front {
       return (await this.engine()).brief(this.run, fresh, room);
     });
     cairn.hook("reply", (stream, request) => {
-      const { suspect, isAskedForCall } = this.run ?? {};
-      if (isAskedForCall && request.needsCall)
+      const { run } = this;
+      if (run?.isAskedForCall && request.needsCall)
         return import("./routine.ts").then(({ endingWithCall }) => endingWithCall(stream));
-      return suspect && import("./shown-fix.ts").then(({ withShownFix }) => withShownFix(stream, request, suspect));
+      return run?.suspect && import("./shown-fix.ts").then(({ withShownFix }) => withShownFix(stream, request, run));
     });
     cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));
     cairn.hook("beforeSettle", async (signal) => {

@@ -16,7 +16,7 @@ const ADVICE = {
   noEdit: "Find the cause and fix it now.",
   talked:
     "Words change no file. Make the fix now: call edit, with the wrong line as oldText and the right one as newText.",
-  unseen: "Before you call a tool, say in one sentence what is wrong. Then fix it.",
+  byCall: "Before you call a tool, say in one sentence what is wrong. Then fix it.",
   first: `Say in one sentence what is wrong. Then give only the corrected function, whole, in one code block. ${PUT_IN}`,
   // Asked to patch its own patch, it makes it worse.
   again: `Your change did not fix it. Write the function anew, in the simplest way that does what it should, in one code block. ${PUT_IN}`,
@@ -51,10 +51,12 @@ export async function pushFor(work: Work, result: Result, lead?: Lead): Promise<
   const { cairn, run, suspects } = work;
   const source = lead && (await suspects.handOver(lead, work.room));
   const isNew = lead !== undefined && source !== undefined && !isInContext(source, cairn);
-  if (lead && source !== undefined) run.suspect = { path: lead.path, text: source };
   const insists = onlyTalked(cairn) && !isNew;
-  const withSource = lead && suspects.changed.has(lead.path) ? "again" : "first";
-  const advice = !cairn.session.offers("edit") ? "noEdit" : insists ? "talked" : run.suspect ? withSource : "unseen";
+  // A model that has changed files by its own calls needs no other way.
+  const isAskedFor = source !== undefined && (run.written.size === 0 || run.shownFixes.size > 0);
+  if (lead && source !== undefined) run.suspect = { path: lead.path, text: source, isAskedFor };
+  const forCode = lead && suspects.changed.has(lead.path) ? "again" : "first";
+  const advice = !cairn.session.offers("edit") ? "noEdit" : insists ? "talked" : isAskedFor ? forCode : "byCall";
   const lines = [
     `Not done: ${work.explain(result, lead?.part?.output)}`,
     lead?.part && `${counted(lead.part.others, "other file")} must be fixed too. Take ${lead.path} now.`,

@@ -73,7 +73,7 @@ function checkLines(work: Work): string[] {
 }
 
 export function reportOn(work: Work): string {
-  const { tasks, checks, goals, goalRecords, commands } = work;
+  const { tasks, checks, goals, goalRecords, commands, run } = work;
   if (tasks.length + commands.size === 0) return "";
   const { state } = work.store;
   const statuses = statusesOf(state, (command) => checks.passes(command));
@@ -86,6 +86,7 @@ export function reportOn(work: Work): string {
   const changes = [...state.notes.values()].filter(({ kind, goal }) => kind === "change" && goals.has(goal ?? ""));
   const changed = [...new Set(goalRecords.flatMap(({ changedTests }) => changedTests))];
   const [tests, scripts] = [changed.filter(isTest), changed.filter((path) => !isTest(path))];
+  const shown = [...run.shownFixes].filter((path) => run.written.has(work.cairn.env.files.resolve(path)));
   const jobs = work.cairn.env.shell.jobs().filter(({ running }) => running);
   const older = [...state.tasks.values()].filter(isPending).length - tasks.filter(isPending).length;
   return [
@@ -93,6 +94,7 @@ export function reportOn(work: Work): string {
     tasks.length > 0 && `Tasks: ${tally(tasks.map(({ id }) => ({ status: statuses.get(id)! })))}.`,
     ...some(unfinished),
     ...some(changes.map(({ text }) => oneLine(text))),
+    shown.length > 0 && `Changed with code that the model only showed: ${listed(shown)}`,
     tests.length > 0 && `Test files changed: ${listed(tests)}`,
     scripts.length > 0 && `Changed, and run by a check: ${listed(scripts)}`,
     commands.size > 0 &&

@@ -5,8 +5,9 @@ import { headOf } from "../../api/room.ts";
 import type { Work } from "./work.ts";
 
 const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])|\n/;
+/** A report of a bug has such words too, so they must be about the model's own work. */
 const RECURRING =
-  /\b((each|every) time|whenever|after (each|every)|for (each|every) (fix|change|file|function))\b|每(次|当|[修改做完])/i;
+  /\b((each|every) time|whenever) you\b|\b(after|for) (each|every) (fix|change|edit|step)\b|你每|每次?(修|改|[做写]完|完成)/i;
 
 export const routinesIn = (words: string): string[] => words.split(SENTENCE_END).filter((part) => RECURRING.test(part));
 
@@ -19,7 +20,7 @@ export function routineAfter(path: string, { cairn, goalRecords, hasTool, room, 
   const hadTurn = last?.message.role === "assistant";
   const advice = hadTurn
     ? `If you have not done that for ${path}, call a tool to do it now.`
-    : `That is not done yet for ${path}. Reply only with the tool call that does it. To add to a file, use bash with >>.`;
+    : `That is not done yet for ${path}. Reply only with the ${cairn.session.offers("bash") ? "bash" : "tool"} call that does it.`;
   const text = `${path} no longer fails. The user said:\n${headOf(routines.join("\n"), room)}\n${advice}`;
   run.isAskedForCall = !hadTurn;
   return { kind: "routine", text, needsCall: hasTool && !hadTurn };

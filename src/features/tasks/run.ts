@@ -4,6 +4,8 @@ import type { Terms } from "./terms.ts";
 export interface Suspect {
   path: string;
   text: string;
+  /** The model was asked for the corrected function in a code block. */
+  isAskedFor: boolean;
 }
 
 /** The little that is kept about every run, whether or not it comes to have tasks or checks. */
@@ -17,6 +19,8 @@ export interface Run {
   /** The files that its tools wrote, and those of them written since its last command. */
   readonly written: Set<string>;
   readonly untried: Set<string>;
+  /** The files for which the model gave a fix as a code block. */
+  readonly shownFixes: Set<string>;
   isNudged: boolean;
   /** That of the latest push. */
   suspect?: Suspect;
@@ -27,5 +31,14 @@ export interface Run {
 }
 
 export function newRun(terms: Terms, resumes?: Run["resumes"]): Run {
-  return { terms, resumes, startedAt: Date.now(), effects: 0, written: new Set(), untried: new Set(), isNudged: false };
+  return {
+    terms,
+    resumes,
+    startedAt: Date.now(),
+    effects: 0,
+    written: new Set(),
+    untried: new Set(),
+    shownFixes: new Set(),
+    isNudged: false,
+  };
 }

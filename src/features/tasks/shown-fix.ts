@@ -2,10 +2,9 @@
 import type { ModelRequest, ReplyPart, ReplyStream } from "../../api/model.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { type Revision, revisionsIn } from "./revision.ts";
-import type { Suspect } from "./run.ts";
+import type { Run, Suspect } from "./run.ts";
 
 const FENCED = /^(`{3,})[\w+#-]*[ \t]*\n([^]*?)\n\1[ \t]*$/gm;
-const ENDINGS = new Set<ReplyPart["type"]>(["call", "finish"]);
 
 function answersPush({ messages, tools }: ModelRequest): boolean {
   const last = textOf(messages.at(-1)?.content ?? "");
@@ -14,46 +13,66 @@ function answersPush({ messages, tools }: ModelRequest): boolean {
   );
 }
 
-const editCall = (path: string, edits: Revision[]): ReplyPart[] => [
-  { type: "call", call: 0, name: "edit" },
-  { type: "arguments", call: 0, json: JSON.stringify({ path, edits }) },
-  { type: "repair", call: 0, repair: { kind: "leaked", text: "the fix was in the text" } },
-  { type: "finish", reason: "stop", isLast: true },
-];
+/** Follows one reply. */
+class Reader {
+  /** What the latest block that changes the file stands for. */
+  edits: Revision[] = [];
+  readonly called: string[] = [];
+  private unread = "";
+  private readonly suspect: Suspect;
 
-/**
- * Ends the reply with an `edit` for the first new version of the file's code that it shows. That is logged, shown and
- * authorized like any other call. After the code, a small model claims that it works, or copies it into a call, so that isn't waited for.
- */
-export async function* withShownFix(stream: ReplyStream, request: ModelRequest, { path, text }: Suspect): ReplyStream {
-  if (!answersPush(request)) return yield* stream;
-  let unread = "";
-  let edits: Revision[] = [];
-  let hasCalled = false;
-
-  /** Takes in the blocks that have closed. */
-  function read(): void {
-    let end = 0;
-    for (const found of unread.matchAll(FENCED)) {
-      if (edits.length === 0) edits = revisionsIn(found[2]!, text);
-      end = found.index + found[0].length;
-    }
-    unread = unread.slice(end);
+  constructor(suspect: Suspect) {
+    this.suspect = suspect;
   }
 
-  /** Whether the reply ends before this part. A model that calls before it has shown a fix is doing the work itself. */
-  function isDue(part: ReplyPart): boolean {
-    if (edits.length > 0) return part.type === "text" ? part.text.trim() !== "" : ENDINGS.has(part.type);
-    if (part.type === "call") hasCalled = true;
-    if (part.type === "retract") unread = "";
-    if (part.type === "text") unread += part.text;
-    if (part.type === "text" && /[\n`]/.test(part.text)) read();
-    return false;
+  add(part: ReplyPart): void {
+    if (part.type === "call") this.called.push(part.name);
+    if (part.type === "retract") [this.unread, this.edits] = ["", []];
+    if (part.type !== "text") return;
+    this.unread += part.text;
+    if (!part.text.includes("`")) return;
+    let end = 0;
+    for (const found of this.unread.matchAll(FENCED)) {
+      const edits = revisionsIn(found[2]!, this.suspect.text, this.suspect.isAskedFor);
+      if (edits.length > 0) this.edits = edits;
+      end = found.index + found[0].length;
+    }
+    this.unread = this.unread.slice(end);
+  }
+}
+
+/** Ends the reply with the `edit` that it only showed. That is logged, shown and authorized like any other call. */
+export async function* withShownFix(stream: ReplyStream, request: ModelRequest, run: Run): ReplyStream {
+  const { suspect, shownFixes } = run;
+  if (!suspect || !answersPush(request)) return yield* stream;
+  const reader = new Reader(suspect);
+  // A model that has answered in this way before goes on to claim that the code works, or to copy it into a call.
+  const isKnownWay = shownFixes.size > 0;
+
+  function endsBefore(part: ReplyPart): boolean {
+    const { edits, called } = reader;
+    if (edits.length === 0) return false;
+    // A command beside the code is most often the test, run too early. A call that was cut off must stay the last.
+    if (part.type === "finish") return called.every((name) => name === "bash" && part.reason === "stop");
+    const goesOn = part.type === "text" ? part.text.trim() !== "" : part.type === "call" && part.name === "edit";
+    return isKnownWay && called.length === 0 && goesOn;
   }
 
   for await (const parts of stream) {
-    const due = parts.findIndex((part) => !hasCalled && isDue(part));
-    if (due < 0) yield parts;
-    else return yield [...parts.filter((part, at) => at < due || part.type === "usage"), ...editCall(path, edits)];
+    let end = 0;
+    for (; end < parts.length && !endsBefore(parts[end]!); end++) reader.add(parts[end]!);
+    if (end === parts.length) {
+      yield parts;
+      continue;
+    }
+    const call = reader.called.length;
+    shownFixes.add(suspect.path);
+    return yield [
+      ...parts.filter((part, at) => at < end || part.type === "usage"),
+      { type: "call", call, name: "edit" },
+      { type: "arguments", call, json: JSON.stringify({ path: suspect.path, edits: reader.edits }) },
+      { type: "repair", call, repair: { kind: "shown", text: "the fix was in the text" } },
+      { type: "finish", reason: "stop", isLast: true },
+    ];
   }
 }

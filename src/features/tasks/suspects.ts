@@ -4,7 +4,7 @@ import { relative, sep } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
 import type { Room } from "../../api/room.ts";
 import { textOf } from "../../protocol/messages.ts";
-import { blamedIn, Sources } from "./blame.ts";
+import { blamedIn, mentionedIn, Sources } from "./blame.ts";
 import { isOwnSource } from "./paths.ts";
 
 /** Then the other failing files get their turn, so that one hard file doesn't hold up the rest. */
@@ -45,12 +45,24 @@ export class Suspects {
     const parts = blamedIn(output, sources, requested);
     const blamed = [...parts.keys()];
     const turns = (path: string): number => Math.floor((this.tries.get(path) ?? 0) / TRIES_IN_A_ROW);
+    const [first] = parts.values();
+    const mentioned = mentionedIn(output, sources);
     const [path] =
       blamed.length > 1
         ? blamed.toSorted((a, b) => turns(a) - turns(b))
-        : [...sources.namedIn(output), ...blamed, ...sources.testedIn(output), ...requested];
+        : [
+            ...mentionedIn(first ?? "", sources),
+            ...mentioned.filter((each) => requested.includes(each)),
+            ...blamed,
+            ...mentioned,
+            ...sources.testedIn(output),
+            ...requested,
+          ];
     if (path === undefined) return { blamed };
-    const part = blamed.length > 1 ? { output: parts.get(path)!.trimEnd(), others: blamed.length - 1 } : undefined;
+    const own = parts.get(path)?.trimEnd() ?? "";
+    // pytest tells its failures first, and names their files only in a summary at the end.
+    const isSummary = !own.includes("\n") && output.indexOf(first ?? "") > output.length / 2;
+    const part = blamed.length > 1 ? { output: isSummary ? output : own, others: blamed.length - 1 } : undefined;
     return { lead: { path, tries: this.tries.get(path) ?? 0, part }, blamed: [...blamed, path] };
   }
 

@@ -82,7 +82,7 @@ function assistantTurn(message: AssistantMessage, { model, quirks }: Dialect<Qui
   const own = isOwn(message, model);
   const thoughts = own ? message.content.filter((block) => block.type === "thinking") : [];
   const thinking = thoughts.map((block) => (block.redacted ? "" : block.thinking)).join("");
-  const calls = callsOf(message).map((call) => wireCall(call, own, quirks));
+  const calls = callsOf(message).map((call, at) => wireCall(call, own, at === 0, quirks));
   const asText = thinking && quirks.requiresThinkingAsText ? `<thinking>${thinking}</thinking>\n\n` : "";
   const turn: Turn = {
     role: "assistant",
@@ -106,9 +106,14 @@ function detailsIn(signature: string | undefined): unknown[] {
   return (signature?.startsWith("[") && (parseJson(signature) as unknown[] | undefined)) || [];
 }
 
-function wireCall(call: ToolCall, own: boolean, quirks: Quirks): ChatCompletionMessageToolCall & Fields {
+function wireCall(
+  call: ToolCall,
+  own: boolean,
+  isFirst: boolean,
+  quirks: Quirks,
+): ChatCompletionMessageToolCall & Fields {
   const standIn = quirks.requiresThoughtSignature ? STAND_IN_SIGNATURE : undefined;
-  const signature = own ? call.thoughtSignature : standIn;
+  const signature = own ? (call.thoughtSignature ?? (isFirst ? standIn : undefined)) : standIn;
   return {
     id: callId(call.id, quirks),
     type: "function",
