@@ -59,12 +59,18 @@ function remarksOn({ ending, exitCode, job, remarks: ofSandbox = [] }: CommandRe
 
 function toResult(result: CommandResult, seconds: number): ToolResult {
   const { exitCode, fullOutputPath, job } = result;
+  const cancelled = result.ending === "aborted";
   const remarks = remarksOn(result, seconds).join("\n");
   const texts = [plainText(result.output) || "(no output)", ...(remarks ? [remarks] : [])];
   return {
     content: texts.map((text) => ({ type: "text", text })),
-    details: { exitCode, ...(fullOutputPath && { fullOutputPath }), ...(job && { jobId: job.id }) },
-    isError: Boolean(exitCode) || result.ending === "aborted",
+    details: {
+      exitCode,
+      ...(fullOutputPath && { fullOutputPath }),
+      ...(job && { jobId: job.id }),
+      ...(cancelled && { cancelled }),
+    },
+    isError: Boolean(exitCode) || cancelled,
     ...(fullOutputPath && { source: { kind: "file", path: fullOutputPath } }),
   };
 }

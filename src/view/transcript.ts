@@ -84,10 +84,11 @@ function addReply(view: View, id: string, message: AssistantMessage): void {
   if (timing?.writeMs && usage.output > 0) view.tokensPerSecond = (usage.output * 1000) / timing.writeMs;
 }
 
-/** To the model, a subagent that was stopped is an error. To the user it is no failure. */
-function stateAfter({ subagents }: View, { outcome, isError, toolCallId }: ToolResultMessage): CallState {
+/** To the model, a command or a subagent that was stopped is an error. To the user it is no failure. */
+function stateAfter({ subagents }: View, { outcome, isError, toolCallId, details }: ToolResultMessage): CallState {
   const state = outcome ?? (isError ? "failed" : "succeeded");
   if (state !== "failed") return state;
+  if ((details as { cancelled?: unknown } | null | undefined)?.cancelled === true) return "interrupted";
   const end = subagents.findLast((subagent) => subagent.toolCallId === toolCallId)?.end;
   return end?.outcome.status === "interrupted" ? "interrupted" : "failed";
 }
