@@ -6,6 +6,14 @@ export function isShown(item: Item): boolean {
   return item.kind !== "reply" || Boolean(item.text.trim() || item.thinking || item.stopReason === "error");
 }
 
+/** A request that only failed needs no row when the next attempt, or the run's end, says the same. */
+export function isRepeated(items: Item[], index: number): boolean {
+  const [item, next] = [items[index], items[index + 1]];
+  if (item?.kind !== "reply" || item.stopReason !== "error" || !item.error || item.text || item.thinking) return false;
+  if (next?.kind === "outcome") return next.outcome.reason === item.error;
+  return next?.kind === "reply" && next.stopReason === "error" && next.error === item.error;
+}
+
 const LIVE_STATES = new Set(["requested", "awaiting", "running"]);
 
 /** The rows from `start` on, with the alerts in their places. A call that may have moved on reads as unknown. */
@@ -19,7 +27,7 @@ export function rowsOf(
     for (const { position, seq, level, text } of view.alerts)
       if (position === index) rows.push({ kind: "notice", id: `alert ${seq}`, level, text });
     const item = view.items[index];
-    if (!item || !isShown(item)) continue;
+    if (!item || !isShown(item) || isRepeated(view.items, index)) continue;
     const isDoubted =
       item.kind === "call" &&
       doubt !== "none" &&

@@ -188,6 +188,21 @@ test("stale tasks are only counted, and Escape leaves a panel level by level wit
   await tty.sees("Interrupted");
 });
 
+test("a command that the user stops is interrupted, not failed", async () => {
+  const tty = await openCairn(await createWorld([bash("echo $((40 + 2)); sleep 60")]), ["Go"]);
+  await tty.sees(/^ +42$/m);
+  tty.type(KEY.escape);
+  await tty.sees(/sleep 60 {2}interrupted[^]*! Interrupted/);
+});
+
+test("a failure that repeats is said once, and one that differs is kept", async () => {
+  const failures = ["Hiccup", "Down", "Down", "Down"].map((text) => failWith(500, text));
+  const world = await createWorld(failures, { settings: { retry: { maxRetries: 3, baseDelayMs: 1 } } });
+  const tty = await openCairn(world, ["Go"]);
+  await tty.sees(/✗ Failed.*Down/);
+  expect(tty.text().match(/Hiccup|Down/g)).toEqual(["Hiccup", "Down"]);
+});
+
 test("a subagent has a live line, and can be watched, steered and stopped", async () => {
   const slow = held(call("read", { path: "sum.js" }));
   const script = family([agents({ prompt: "Survey the code" }), say("It was stopped.")], {

@@ -1,6 +1,6 @@
 // The end of a session, as lines. Earlier rows are drawn only when the user goes back to them, and each row only once.
 import type { Item, View } from "../../protocol/view.ts";
-import { isShown, rowsOf, unloggedOutcome } from "../../view/rows.ts";
+import { isRepeated, isShown, rowsOf, unloggedOutcome } from "../../view/rows.ts";
 import type { ShellCommand } from "../../view/typed.ts";
 import { drawBash, drawDraft, drawItem, type Look } from "./items.ts";
 import { muted } from "./paint.ts";
@@ -63,7 +63,8 @@ export class Transcript {
 
   private startBefore(end: number): number {
     let start = end;
-    for (let height = 0; start > 0 && height < this.tailLines;) height += this.linesOf(this.items![--start]!).length;
+    for (let height = 0; start > 0 && height < this.tailLines;)
+      if (!isRepeated(this.items!, --start)) height += this.linesOf(this.items![start]!).length;
     return start;
   }
 

@@ -271,6 +271,9 @@ export const ZH_SESSION: Record<string, string> = {
   "The model's replies kept being cut off by its output limit.": "模型的回复一再被输出上限截断。",
   "The model kept giving empty replies. Try another model, or a lower thinking level.":
     "模型一再给出空回复。请换一个模型，或降低思考强度。",
+  "This session has nothing in it yet.": "此会话还没有内容。",
+  "This session used {old}, which is not configured. It goes on with {model}.":
+    "此会话原先使用的 {old} 未配置，现改用 {model}。",
   "There is nothing to compact yet.": "还没有可压缩的内容。",
   "Already compacted: nothing has been added since.": "已经压缩过，之后没有新内容。",
   "Using {model} at {address}, with a window of {n}. Run cairn setup to keep it.":
