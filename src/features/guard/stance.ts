@@ -54,7 +54,7 @@ export class Stance {
     const { allow = [], ask = [], deny = [] } = cairn.settings.permissions ?? {};
     this.cairn = cairn;
     this.options = options;
-    this.level = options.level ?? levelOf(cairn.settings, cairn.session.entries());
+    this.level = options.level ?? levelOf(cairn.settings, cairn.session.outline());
     this.rules = { allow, ask, deny: [...deny, ...(options.protect ?? []).map(ruleProtecting)] };
     this.hasLimits = ask.length + this.rules.deny.length > 0;
   }
