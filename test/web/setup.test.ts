@@ -54,6 +54,9 @@ test("a hosted service takes five, in Chinese too, and no answer of the server's
   await shows(page.locator(".setup h2"), "Cairn 现在使用 deepseek/deepseek-chat");
   await expectAccessible(page);
   await choose(page, "完成");
+  await page.locator("main").getByRole("button", { name: "project" }).waitFor();
+  // A body that is asked for later would be cut off by the end of the test.
+  page.removeAllListeners("response");
 
   expect((await web.api("overview")).models).toMatchObject([{ provider: "deepseek", id: "deepseek-chat" }]);
   expect((await Promise.all(bodies)).join()).toMatch(/deepseek-chat/);
