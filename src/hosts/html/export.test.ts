@@ -39,6 +39,12 @@ test("text from any source stays text", () => {
   expect(html).toContain("default-src 'none'");
 });
 
+test("a failure that repeats is said once", () => {
+  const failed = { ...reply(""), stopReason: "error", error: "Down" };
+  const html = render([failed, failed, { kind: "outcome", outcome: { status: "failed", reason: "Down" } }]);
+  expect(html.match(/Down/g)).toHaveLength(1);
+});
+
 test("Markdown is drawn, but a remote image is only a link, and a script link is none", () => {
   const html = render([reply("**bold** ![cat](https://example.com/cat.png) [go](javascript:alert(1))")]);
   expect(html).toContain("<strong>bold</strong>");

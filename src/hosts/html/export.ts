@@ -14,7 +14,7 @@ import {
   NOTICE_TONES,
 } from "../../view/describe.ts";
 import { linesOfPatch, type PatchLine } from "../../view/patch.ts";
-import { unloggedOutcome } from "../../view/rows.ts";
+import { isRepeated, unloggedOutcome } from "../../view/rows.ts";
 import { STYLE } from "./style.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -50,7 +50,8 @@ ${view.subagents.length > 0 ? `<h2>Subagents</h2>${view.subagents.map(renderSuba
 
 function renderTranscript(view: View): string {
   const unlogged = unloggedOutcome(view);
-  return view.items.map(renderItem).join("\n") + (unlogged ? renderOutcome(unlogged) : "");
+  const items = view.items.filter((_, index) => !isRepeated(view.items, index));
+  return items.map(renderItem).join("\n") + (unlogged ? renderOutcome(unlogged) : "");
 }
 
 function renderSubagent(subagent: Subagent): string {
@@ -128,7 +129,12 @@ function renderItem(item: Item): string {
   }
 }
 
-const SENDERS: Partial<Record<Origin, string>> = { user: "You", parent: "The main agent", subagent: "A subagent" };
+const SENDERS: Partial<Record<Origin, string>> = {
+  user: "You",
+  parent: "The main agent",
+  subagent: "A subagent",
+  extension: "Note to the model",
+};
 
 function renderUser({ text, attachments, origin = "user", at }: ItemOf<"user">): string {
   const time = new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
