@@ -49,3 +49,8 @@ export function latestRunStart(items: Item[]): number {
   const before = items.findLastIndex(({ kind }, index) => kind === "outcome" && index < lastStep);
   return items.slice(before + 1).find((item) => "at" in item)?.at ?? Infinity;
 }
+
+/** Whether the user is offered to carry on after it. */
+export function isUnfinished(outcome: Outcome): boolean {
+  return outcome.status !== "completed" || outcome.verdict === "unmet";
+}

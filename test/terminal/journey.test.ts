@@ -188,11 +188,14 @@ test("stale tasks are only counted, and Escape leaves a panel level by level wit
   await tty.sees("Interrupted");
 });
 
-test("a command that the user stops is interrupted, not failed", async () => {
+test("a command that the user stops is interrupted, not failed, and the way to carry on is shown", async () => {
   const tty = await openCairn(await createWorld([bash("echo $((40 + 2)); sleep 60")]), ["Go"]);
   await tty.sees(/^ +42$/m);
   tty.type(KEY.escape);
-  await tty.sees(/sleep 60 {2}interrupted[^]*! Interrupted/);
+  await tty.sees(/sleep 60 {2}interrupted[^]*! Interrupted[^]*\/continue carries on/);
+  tty.send("/continue");
+  await tty.sees("Finished, unchecked");
+  expect(tty.text()).not.toContain("carries on");
 });
 
 test("a failure that repeats is said once, and one that differs is kept", async () => {

@@ -2,6 +2,7 @@
 import type { Subagent } from "../../protocol/subagents.ts";
 import type { View, Widget } from "../../protocol/view.ts";
 import { describeCall, describeDuration, describePhase, describeSubagent } from "../../view/describe.ts";
+import { isUnfinished } from "../../view/rows.ts";
 import { isAtWork } from "../../view/subagents.ts";
 import { layOutGraph } from "./graph.ts";
 import { hints } from "./keys.ts";
@@ -28,6 +29,7 @@ export function spinner({ look }: View, now: number): string {
 
 export function drawPhase(view: View, now: number, hint: string): string[] {
   const { phase, look } = view;
+  if (phase.kind === "settled" && isUnfinished(phase.outcome)) return [muted(` ${t("/continue carries on")}`)];
   if (!isBusy(view)) return [];
   if (phase.kind === "waiting") return [` ${mark("warning")} ${toned("warning", t("Needs you"))}`];
   const isRetry = phase.kind === "retrying";

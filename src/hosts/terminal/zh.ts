@@ -103,6 +103,7 @@ export const PHRASES = {
   "Fold or unfold thinking": "折叠或展开思考过程",
   "Next thinking level": "切换思考强度",
   "{key} again to stop the work": "再按一次 {key} 停止工作",
+  "/continue carries on": "输入 /continue 可继续",
   "Next model": "下一个模型",
   "Previous model": "上一个模型",
 };

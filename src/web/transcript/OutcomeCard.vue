@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import type { Outcome } from "../../protocol/outcome.ts";
+import { isUnfinished } from "../../view/rows.ts";
 import { sendCheck } from "../composer/prompt.ts";
 import { t } from "../i18n/index.ts";
 import { labelOf, STANDINGS } from "../i18n/labels.ts";
@@ -15,7 +16,6 @@ const session = useSession();
 const label = computed(() => labelOf(outcome));
 const isVoid = computed(() => isLatest && session.isUndone && label.value === STANDINGS.verified);
 const isUnchecked = computed(() => label.value === STANDINGS.unchecked);
-const isUnfinished = computed(() => outcome.status !== "completed" || outcome.verdict === "unmet");
 const report = computed(() => (outcome.status === "completed" ? outcome.report : undefined));
 const reason = computed(() => outcome.reason ?? (isUnchecked.value ? t("No check vouches for this.") : ""));
 
@@ -36,7 +36,7 @@ async function carryOn(): Promise<void> {
           ><PlainWords :text="isVoid ? t('The files are no longer as this run left them.') : reason" />
         </p>
         <button
-          v-if="isLatest && isUnfinished && !session.isUnsure"
+          v-if="isLatest && isUnfinished(outcome) && !session.isUnsure"
           type="button"
           class="button primary"
           @click="carryOn"
