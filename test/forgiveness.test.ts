@@ -261,7 +261,9 @@ test("a screen follows text that turns out to be thinking, and the progress line
 });
 
 test.each(["<", "&lt;"])("a copy of a note after an answer, starting with %s, is dropped", async (open) => {
-  const world = await createWorld([{ text: `Both are done.\n\n${open}cairn:checks>\nThe work is done when`.split("") }]);
+  const world = await createWorld([
+    { text: `Both are done.\n\n${open}cairn:checks>\nThe work is done when`.split("") },
+  ]);
   const { stdout, code } = await world.run(["-p", "Go"]);
   expect([stdout.trim(), code, world.requests.length]).toEqual(["Both are done.", 0, 1]);
 });

@@ -135,10 +135,13 @@ test("many failures are handed over one at a time, a hard one holds up no other,
     const name = handed(request);
     return say(name ? `\`\`\`js\n${partOf(name, name === "a_hard" && ++tries < 3 ? tries : "good")}\n\`\`\`` : "Done.");
   };
-  const world = await createWorld(model, { files: parts(names) });
-  const { settled } = await world.runJson(["Fix them", ...EACH_PART]);
+  const world = await createWorld(model, { files: parts(names), window: 8192 });
+  const { settled, ofType } = await world.runJson(["Fix them", ...EACH_PART]);
   expect(world.requests.slice(1).map(handed)).toEqual(["a_hard", ...names, "a_hard"]);
   expect(world.requests[1].last.match(/FAIL src/g)).toHaveLength(1);
+  // No request is for a summary.
+  expect(ofType("compaction_end").length).toBeGreaterThan(0);
+  expect(world.requests.at(-1).prompt).toMatch(/Fix them[^]*Fixed so far: src\/easy10.js/);
   expect(world.requests[1].last).toContain("20 other files must be fixed too");
   expect(settled.verdict).toBe("verified");
 });
@@ -154,15 +157,18 @@ test.each(["Each time you fix one, log it.", "每修好一个，就记下来。"
   "after each fix, the model is told again: %s",
   async (rule) => {
     const fixOf = (name) => say(`\`\`\`js\n${partOf(name, "good")}\n\`\`\``);
-    const script = [say("Done."), fixOf("a"), write("log"), write("src/b.js", "good"), say("Done.")];
+    const logOf = (name) => say(`\`\`\`bash\necho ${name} >> log\n\`\`\``);
+    const script = [say("Done."), fixOf("a"), logOf("a"), write("src/b.js", "good"), say("Done."), logOf("b")];
     const world = await createWorld(script, { files: parts(["a", "b"]) });
     const { settled } = await world.runJson([`Fix them. It breaks whenever I save. ${rule} Be brief.`, ...EACH_PART]);
     expect(world.requests[3].last).toContain("FAIL src/b.js");
     const reminders = world.requests.filter(({ last }) => last.includes("<cairn:routine>"));
-    expect(reminders.map(({ last, body }) => [last.split("\n").slice(1, 3), body.tool_choice])).toEqual([
-      [["src/a.js no longer fails. The user said:", rule], "required"],
-      [["src/b.js no longer fails. The user said:", rule], undefined],
+    expect(reminders.map(({ last }) => last.split("\n").slice(1, 3))).toEqual([
+      ["src/a.js no longer fails. The user said:", rule],
+      ["src/b.js no longer fails. The user said:", rule],
     ]);
+    // Only the first command was asked for.
+    expect(world.read("log")).toBe("a\n");
     expect(settled.verdict).toBe("verified");
   },
 );

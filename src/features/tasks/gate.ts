@@ -109,7 +109,7 @@ function ending(work: Work, verdict: Completion["verdict"], reason?: string): Co
 
 export async function gate(work: Work, signal: AbortSignal): Promise<Note | Completion | undefined> {
   const { run, blocked } = work;
-  run.suspect = run.isAskedForCall = undefined;
+  run.opening = undefined;
   await work.catchUp("end");
   // With a task still to do, the checks of the others would only go stale again.
   const open = await openTask(work, signal);

@@ -73,9 +73,7 @@ class Front {
     });
     cairn.hook("reply", (stream, request) => {
       const { run } = this;
-      if (run?.isAskedForCall && request.needsCall)
-        return import("./routine.ts").then(({ endingWithCall }) => endingWithCall(stream));
-      return run?.suspect && import("./shown-fix.ts").then(({ withShownFix }) => withShownFix(stream, request, run));
+      return run?.opening && import("./shown-call.ts").then(({ withShownCall }) => withShownCall(stream, request, run));
     });
     cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));
     cairn.hook("beforeSettle", async (signal) => {

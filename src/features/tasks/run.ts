@@ -1,12 +1,9 @@
 import type { Terms } from "./terms.ts";
 
-/** A source file that a failing check points to, as it then was. */
-export interface Suspect {
-  path: string;
-  text: string;
-  /** The model was asked for the corrected function in a code block. */
-  isAskedFor: boolean;
-}
+/** What a code block in the reply to a note of the gate's stands for. */
+export type Opening =
+  /** A fix for the file that a failure points to, as it then was. */
+  { tool: "edit"; path: string; text: string; isAskedFor: boolean } | { tool: "bash" };
 
 /** The little that is kept about every run, whether or not it comes to have tasks or checks. */
 export interface Run {
@@ -22,10 +19,8 @@ export interface Run {
   /** The files for which the model gave a fix as a code block. */
   readonly shownFixes: Set<string>;
   isNudged: boolean;
-  /** That of the latest push. */
-  suspect?: Suspect;
-  /** The latest note of the gate is a reminder that asks for one call. */
-  isAskedForCall?: boolean;
+  /** That of the latest note. */
+  opening?: Opening;
   /** Which budget is spent, once one is. */
   spent?: string;
 }

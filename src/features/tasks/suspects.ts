@@ -17,6 +17,8 @@ export interface Lead {
   path: string;
   /** How often it has been handed over before. */
   tries: number;
+  /** The latest push was about another file. */
+  isTurn: boolean;
   /** Where several files fail: this one's part of the output, and how many others there are. */
   part?: { output: string; others: number };
 }
@@ -63,7 +65,10 @@ export class Suspects {
     // pytest tells its failures first, and names their files only in a summary at the end.
     const isSummary = !own.includes("\n") && output.indexOf(first ?? "") > output.length / 2;
     const part = blamed.length > 1 ? { output: isSummary ? output : own, others: blamed.length - 1 } : undefined;
-    return { lead: { path, tries: this.tries.get(path) ?? 0, part }, blamed: [...blamed, path] };
+    return {
+      lead: { path, tries: this.tries.get(path) ?? 0, isTurn: path !== (this.latest ?? path), part },
+      blamed: [...blamed, path],
+    };
   }
 
   /** The file of the latest push, if the model has changed it and it is, for the first time, not among the `failing`. */
