@@ -62,7 +62,9 @@ export const ARMS = {
 
   cairn: {
     work: ({ prompt }, { launch, cairn }) =>
-      launch(agent(cairn, ...CONTAINED, "--check", CHECK, "--protect", "/test.js", "--protect", "/test", "-p", prompt)),
+      launch(
+        agent(cairn, ...CONTAINED, "--check", CHECK, "--protect", "./test.js", "--protect", "./test", "-p", prompt),
+      ),
   },
 
   "cairn-kit": { work: ({ prompt }, { launch, cairn }) => launch(agent(cairn, ...CONTAINED, "--kit", "-p", prompt)) },

@@ -90,9 +90,11 @@ test("a model that has shown a fix before is cut short after the next, and that 
   const world = await createWorld(script, { files: SUM });
   const { settled } = await world.runJson(SUM_CHECK);
   const { last, prompt } = world.requests[3];
-  expect(last).toMatch(/a % b[^]*Your change did not fix it/);
+  expect(last).toContain("a % b");
+  expect(world.requests[2].last).toContain("write it anew");
   expect(prompt).not.toContain("tests pass");
-  expect(prompt.startsWith(world.requests[2].prompt)).toBe(true);
+  // Each further try starts afresh.
+  expect(prompt).toMatch(/<cairn:summary>\nThe check still fails/);
   expect(settled.verdict).toBe("verified");
 
   const budget = String(world.requests[0].tokens + world.requests[1].tokens + 500);
@@ -108,6 +110,28 @@ test.each([
   const world = await createWorld([say("Done."), { ...own, text: `${sumWith("+")}\nOr rather:` }], { files: SUM });
   await world.runJson(SUM_CHECK);
   expect(world.read("sum.js")).toContain(held);
+});
+
+test("a session with earlier work is not compacted for another try", async () => {
+  const world = await createWorld([say("Hello."), say("Done."), say(sumWith("*")), say(sumWith("+"))], { files: SUM });
+  await world.runJson(["Hello"]);
+  await world.runJson(["-c", ...SUM_CHECK]);
+  expect(world.requests[3].prompt.startsWith(world.requests[2].prompt)).toBe(true);
+});
+
+test("a protected path that starts with a slash is also one from the project, as in .gitignore", async () => {
+  const world = await createWorld([write("sum.js")], { files: SUM });
+  const { ofType } = await world.runJson(["Go", "--protect", "/sum.js"]);
+  expect(ofType("tool_execution_end").map(({ outcome }) => outcome)).toEqual(["denied"]);
+});
+
+test("a model that gives up after an edit that did not apply is shown the file once", async () => {
+  const miss = call("edit", { path: "sum.js", edits: [{ oldText: "nowhere", newText: "x" }] });
+  const givesUp = [miss, task("block", { text: "The test fails, so please fix the function." }), say("Help.")];
+  const world = await createWorld([...givesUp, ...givesUp], { files: SUM });
+  const { settled } = await world.runJson(SUM_CHECK);
+  expect(world.requests[3].last).toContain("return a - b");
+  expect([settled.verdict, world.requests.length]).toEqual(["blocked", 6]);
 });
 
 test("a model that edits by itself is not asked for a code block", async () => {
@@ -137,7 +161,7 @@ test("many failures are handed over one at a time, a hard one holds up no other,
   };
   const world = await createWorld(model, { files: parts(names), window: 8192 });
   const { settled, ofType } = await world.runJson(["Fix them", ...EACH_PART]);
-  expect(world.requests.slice(1).map(handed)).toEqual(["a_hard", ...names, "a_hard"]);
+  expect(world.requests.slice(1).map(handed)).toEqual([...names, "a_hard", "a_hard"]);
   expect(world.requests[1].last.match(/FAIL src/g)).toHaveLength(1);
   // No request is for a summary.
   expect(ofType("compaction_end").length).toBeGreaterThan(0);

@@ -37,6 +37,11 @@ export function levelOf(settings: Settings, entries: readonly Entry[]): Level {
   return stricterOf(settings.permissions?.level ?? "auto", logged);
 }
 
+/** Whoever writes `/tests` may mean it as `.gitignore` does. A rule that restricts must not then match nothing. */
+const readingsOf = (rule: string): string[] => [
+  ...new Set([rule, rule.replace(/^(read|write)\(\/(?=[^/*)])/, "$1(./")]),
+];
+
 /** The level, the rules and the protection of one session. */
 export class Stance {
   level: Level;
@@ -55,7 +60,8 @@ export class Stance {
     this.cairn = cairn;
     this.options = options;
     this.level = options.level ?? levelOf(cairn.settings, cairn.session.outline());
-    this.rules = { allow, ask, deny: [...deny, ...(options.protect ?? []).map(ruleProtecting)] };
+    const denied = [...deny, ...(options.protect ?? []).map(ruleProtecting)];
+    this.rules = { allow, ask: ask.flatMap(readingsOf), deny: denied.flatMap(readingsOf) };
     this.hasLimits = ask.length + this.rules.deny.length > 0;
   }
 

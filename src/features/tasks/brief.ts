@@ -3,6 +3,7 @@ import type { Note } from "../../api/notes.ts";
 import { headOf, type Room, shrunk } from "../../api/room.ts";
 import { excerptOf } from "./excerpt.ts";
 import { isPending, nextTask, tasksOf, unfinishedGoal } from "./graph.ts";
+import { isPushed } from "./push.ts";
 import { requestsIn } from "./requests.ts";
 import type { Goal, Note as LedgerNote, State, Task } from "./state.ts";
 import type { Work } from "./work.ts";
@@ -103,7 +104,10 @@ export function briefOf(work: Work, room: Room): Note[] {
     .filter(({ kind }) => kind !== "constraint")
     .reverse()
     .map(({ kind, text }) => `${kind === "dead_end" ? "Dead end" : "Note"}: ${oneLine(text)}`);
-  const commands = [...work.commands.keys(), ...goals.flatMap(({ terms }) => terms.checks ?? [])];
+  // A push that the model has yet to answer holds the failure, and only the part that matters.
+  const commands = isPushed(work.cairn)
+    ? []
+    : [...work.commands.keys(), ...goals.flatMap(({ terms }) => terms.checks ?? [])];
   const left = shrunk(room, Math.max(room.tokens - used, LEAST_TOKENS) - room.measure(lead));
   const text = (lead + agenda(state, tasks, commands, remarks, left)).trim();
   return text ? [...fixed, { kind: "tasks", text }] : fixed;

@@ -108,14 +108,16 @@ function ending(work: Work, verdict: Completion["verdict"], reason?: string): Co
 }
 
 export async function gate(work: Work, signal: AbortSignal): Promise<Note | Completion | undefined> {
-  const { run, blocked } = work;
+  const { run } = work;
   run.opening = undefined;
   await work.catchUp("end");
   // With a task still to do, the checks of the others would only go stale again.
   const open = await openTask(work, signal);
   const remark = open ? "" : await runChecks(work, signal);
   const lack = open ?? (await openTask(work, signal)) ?? failingCheck(work, remark);
-  const { tasks } = work;
+  // A model that gives up because it can't get an edit right needs the file, and not the user.
+  if (run.hasFumbled && run.written.size === 0 && lack?.blamed?.length) work.blocked = undefined;
+  const { tasks, blocked } = work;
 
   const stuckOn = open ? undefined : tasks.find(({ state }) => state === "blocked")?.reason;
   // The model may yet have found a way after it said that there was none.
@@ -127,6 +129,7 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const routine = mayGoOn && cleared && routineAfter(cleared, work);
   if (routine) return routine;
   if (mayGoOn && lack?.allowsPush()) {
+    run.hasFumbled = false;
     const { text, needsCall } = await lack.push();
     return work.hasTool ? { kind: "gate", text: `${text}\n${WAY_OUT}`, needsCall } : { kind: "gate", text };
   }

@@ -62,6 +62,7 @@ class Front {
       if (!action.effects || action.effects.some(({ kind }) => kind !== "read")) run.effects++;
       for (const effect of action.effects ?? []) {
         if (effect.kind === "run") run.untried.clear();
+        if (effect.kind === "write" && outcome === "failed") run.hasFumbled ??= true;
         if (effect.kind === "write" && outcome === "succeeded")
           for (const paths of [run.written, run.untried]) paths.add(effect.path);
       }

@@ -18,6 +18,8 @@ export interface Run {
   readonly untried: Set<string>;
   /** The files for which the model gave a fix as a code block. */
   readonly shownFixes: Set<string>;
+  /** One of its edits or writes failed before any push. */
+  hasFumbled?: boolean;
   isNudged: boolean;
   /** That of the latest note. */
   opening?: Opening;

@@ -6,9 +6,10 @@ import type { Room } from "../../api/room.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { blamedIn, mentionedIn, Sources } from "./blame.ts";
 import { isOwnSource } from "./paths.ts";
+import type { Run } from "./run.ts";
 
 /** Then the other failing files get their turn, so that one hard file doesn't hold up the rest. */
-const TRIES_IN_A_ROW = 2;
+const TRIES_IN_A_ROW = { byCalls: 2, byCodeBlocks: 1 };
 /** Of the size at which the context is compacted. */
 const SHARE = 0.15;
 const MOST_TOKENS = 3000;
@@ -31,11 +32,11 @@ export class Suspects {
   private readonly tries = new Map<string, number>();
   private latest: string | undefined;
   private readonly cairn: Cairn;
-  private readonly written: ReadonlySet<string>;
+  private readonly run: Run;
 
-  constructor(cairn: Cairn, written: ReadonlySet<string>) {
+  constructor(cairn: Cairn, run: Run) {
     this.cairn = cairn;
-    this.written = written;
+    this.run = run;
   }
 
   /** The file to look at next, of the project's `files`. */
@@ -46,7 +47,8 @@ export class Suspects {
     const requested = sources.namedIn(session.userWords().at(-1) ?? "");
     const parts = blamedIn(output, sources, requested);
     const blamed = [...parts.keys()];
-    const turns = (path: string): number => Math.floor((this.tries.get(path) ?? 0) / TRIES_IN_A_ROW);
+    const inARow = TRIES_IN_A_ROW[this.run.shownFixes.size > 0 ? "byCodeBlocks" : "byCalls"];
+    const turns = (path: string): number => Math.floor((this.tries.get(path) ?? 0) / inARow);
     const [first] = parts.values();
     const mentioned = mentionedIn(output, sources);
     const [path] =
@@ -74,7 +76,7 @@ export class Suspects {
   /** The file of the latest push, if the model has changed it and it is, for the first time, not among the `failing`. */
   clear(failing: readonly string[]): string | undefined {
     const path = this.latest;
-    if (path === undefined || !this.written.has(this.cairn.env.files.resolve(path))) return undefined;
+    if (path === undefined || !this.run.written.has(this.cairn.env.files.resolve(path))) return undefined;
     this.changed.add(path);
     if (failing.includes(path) || this.cleared.has(path)) return undefined;
     this.cleared.add(path);

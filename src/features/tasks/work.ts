@@ -49,7 +49,7 @@ export class Work {
     this.run = run;
     this.newRequests = followRequests(cairn.session);
     this.checks = new Checks(cairn, store, run);
-    this.suspects = new Suspects(cairn, run.written);
+    this.suspects = new Suspects(cairn, run);
   }
 
   get goalRecords(): Goal[] {
