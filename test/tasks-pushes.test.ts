@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, chunk, failWith, say } from "./support/model.ts";
+import { bash, call, chunk, failWith, say } from "./support/model.ts";
 import { task, write } from "./support/tasks.ts";
 import { createWorld } from "./support/world.ts";
 
@@ -132,6 +132,21 @@ test("a model that gives up after an edit that did not apply is shown the file o
   const { settled } = await world.runJson(SUM_CHECK);
   expect(world.requests[3].last).toContain("return a - b");
   expect([settled.verdict, world.requests.length]).toEqual(["blocked", 6]);
+});
+
+test("so is one that overlooks such an error and runs the check, but not one that only runs it", async () => {
+  const [miss, check] = [
+    call("edit", { path: "sum.js", edits: [{ oldText: "no", newText: "x" }] }),
+    bash(SUM_CHECK[2]),
+  ];
+  const world = await createWorld([check, miss, check, check], { files: SUM });
+  await world.runJson(SUM_CHECK);
+  expect(world.requests.slice(1, 5).map(({ last }) => last.includes("<cairn:gate>"))).toEqual([
+    false,
+    false,
+    true,
+    false,
+  ]);
 });
 
 test("a model that edits by itself is not asked for a code block", async () => {

@@ -35,6 +35,9 @@ export interface Unfinished {
   failure: string;
 }
 
+/** Once the reply's calls have run, the gate follows as if the model wanted to stop. */
+export type IsLast = "anyway" | "unlessFailed";
+
 /** `call` numbers the calls of one reply from 0. `finish` comes once; a stream that ends without it throws. */
 export type ReplyPart =
   | { type: "text"; text: string }
@@ -48,8 +51,7 @@ export type ReplyPart =
   /** Takes back the last block, if it is text. */
   | { type: "retract" }
   | ({ type: "usage" } & TokenCounts)
-  /** `isLast` means that the model wants to stop, so it isn't asked again if the reply's calls succeed. */
-  | { type: "finish"; reason: "stop" | "length"; unfinished?: Unfinished; isLast?: boolean };
+  | { type: "finish"; reason: "stop" | "length"; unfinished?: Unfinished; isLast?: IsLast };
 
 /** Yields the parts of a reply as they arrive, a network read at a time. It reads no further until asked. */
 export type ReplyStream = AsyncIterable<ReplyPart[]>;

@@ -1,4 +1,5 @@
 import {
+  type IsLast,
   ModelError,
   type ModelFault,
   type ModelRequest,
@@ -28,7 +29,7 @@ export interface Reply {
   /** Present when `stopReason` is `error`. */
   fault?: ModelFault;
   unfinished?: Unfinished;
-  isLast?: boolean;
+  isLast?: IsLast;
 }
 
 function priced({ input, output, cacheRead, cacheWrite }: TokenCounts, { cost: price }: Model): Usage {

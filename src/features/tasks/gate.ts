@@ -9,6 +9,7 @@ import { withoutNoise } from "./progress.ts";
 import { reportOn, vouches } from "./report.ts";
 import { onlyTalked, pushFor } from "./push.ts";
 import { routineAfter } from "./routine.ts";
+import { hasOnlyFumbled } from "./run.ts";
 import { isFailureLine } from "./excerpt.ts";
 import type { Work } from "./work.ts";
 import { describeResult, describeTask, doneCall, oneLine, WAY_OUT } from "./words.ts";
@@ -116,7 +117,7 @@ export async function gate(work: Work, signal: AbortSignal): Promise<Note | Comp
   const remark = open ? "" : await runChecks(work, signal);
   const lack = open ?? (await openTask(work, signal)) ?? failingCheck(work, remark);
   // A model that gives up because it can't get an edit right needs the file, and not the user.
-  if (run.hasFumbled && run.written.size === 0 && lack?.blamed?.length) work.blocked = undefined;
+  if (hasOnlyFumbled(run) && lack?.blamed?.length) work.blocked = undefined;
   const { tasks, blocked } = work;
 
   const stuckOn = open ? undefined : tasks.find(({ state }) => state === "blocked")?.reason;

@@ -5,7 +5,7 @@ import { UsageError } from "../../protocol/outcome.ts";
 import { EDIT_SCHEMAS, type Pending, type TasksAnswer, type UserEdit } from "../../protocol/tasks.ts";
 import { Budgets } from "./budget.ts";
 import type { Engine } from "./engine.ts";
-import { newRun, type Run } from "./run.ts";
+import { hasOnlyFumbled, newRun, type Run } from "./run.ts";
 import { joinTerms, loggedTerms, type Terms, TERMS_ENTRY, validChecks } from "./terms.ts";
 import { TASK_TOOL, type TaskArguments } from "./tool.ts";
 
@@ -74,6 +74,8 @@ class Front {
     });
     cairn.hook("reply", (stream, request) => {
       const { run } = this;
+      const checks = run && hasOnlyFumbled(run) ? run.terms.checks : undefined;
+      if (checks) return import("./fumble.ts").then(({ endingAtCheck }) => endingAtCheck(stream, checks));
       return run?.opening && import("./shown-call.ts").then(({ withShownCall }) => withShownCall(stream, request, run));
     });
     cairn.hook("constraints", async () => (this.isNeeded ? (await this.engine()).constraints(this.run) : undefined));

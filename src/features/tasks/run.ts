@@ -39,3 +39,6 @@ export function newRun(terms: Terms, resumes?: Run["resumes"]): Run {
     isNudged: false,
   };
 }
+
+/** All that the model has tried to write has failed, and the gate has not pushed it yet. */
+export const hasOnlyFumbled = (run: Run): boolean => run.hasFumbled === true && run.written.size === 0;

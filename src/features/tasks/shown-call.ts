@@ -63,7 +63,8 @@ export async function* withShownCall(stream: ReplyStream, request: ModelRequest,
     // A command beside a fix is most often the test, run too early. A call that was cut off must stay the last.
     if (part.type === "finish")
       return called.every((name) => name === "bash" && name !== tool && part.reason === "stop");
-    const goesOn = part.type === "text" ? part.text.trim() !== "" : part.type === "call" && part.name === tool;
+    const goesOn =
+      part.type === "text" ? part.text.trim() !== "" : part.type === "call" && [tool, "write"].includes(part.name);
     return isKnownWay && called.length === 0 && goesOn;
   }
 
@@ -81,7 +82,7 @@ export async function* withShownCall(stream: ReplyStream, request: ModelRequest,
       { type: "call", call, name: tool },
       { type: "arguments", call, json: JSON.stringify(reader.args) },
       { type: "repair", call, repair: { kind: "shown", text: "the code was in the text" } },
-      { type: "finish", reason: "stop", isLast: true },
+      { type: "finish", reason: "stop", isLast: "unlessFailed" },
     ];
   }
 }
