@@ -149,6 +149,13 @@ test("so is one that overlooks such an error and runs the check, but not one tha
   ]);
 });
 
+test("a check that passes after such an error doesn't end the work", async () => {
+  const miss = call("edit", { path: "sum.js", edits: [{ oldText: "no", newText: "x" }] });
+  const world = await createWorld([miss, bash("true"), write("new.js")], { files: SUM });
+  await world.runJson(["Add new.js", "--check", "true"]);
+  expect(world.read("new.js")).toBe("x");
+});
+
 test("a model that edits by itself is not asked for a code block", async () => {
   const world = await createWorld([write("notes.txt"), say("Done.")], { files: SUM });
   await world.runJson(SUM_CHECK);

@@ -35,8 +35,8 @@ export interface Unfinished {
   failure: string;
 }
 
-/** Once the reply's calls have run, the gate follows as if the model wanted to stop. */
-export type IsLast = "anyway" | "unlessFailed";
+/** If the reply's calls end so, the gate follows, as if the model wanted to stop. */
+export type IsLast = "ifSucceeded" | "ifFailed";
 
 /** `call` numbers the calls of one reply from 0. `finish` comes once; a stream that ends without it throws. */
 export type ReplyPart =

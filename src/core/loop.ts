@@ -125,7 +125,7 @@ export async function work(kernel: Kernel, run: Run): Promise<Outcome> {
     if (lack) tell(lack.note);
     // The last result of a step carries the brief. After anything else, it is a message of its own.
     isBriefed = calls.length > 0;
-    const goesOn = results.some(({ isError }) => !received.isLast || (isError && received.isLast === "unlessFailed"));
+    const goesOn = results.some(({ isError }) => received.isLast !== (isError ? "ifFailed" : "ifSucceeded"));
     if (steer() || goesOn || lack || deliver("followUp") > 0) continue;
 
     run.endStretch(false);

@@ -1,7 +1,7 @@
 // A small model edits a file that it has not read, overlooks the error, and then runs the tests again and again.
 import type { ReplyStream } from "../../api/model.ts";
 
-/** Lets the gate follow a reply that only runs one of the user's checks. */
+/** Lets the gate follow a reply that only runs one of the user's checks, if that fails. */
 export async function* endingAtCheck(stream: ReplyStream, checks: readonly string[]): ReplyStream {
   const called: string[] = [];
   let json = "";
@@ -11,6 +11,6 @@ export async function* endingAtCheck(stream: ReplyStream, checks: readonly strin
     yield parts.map((part) => {
       if (part.type === "call") called.push(part.name);
       if (part.type === "arguments") json += part.json;
-      return part.type === "finish" && runsCheck() ? { ...part, isLast: "anyway" } : part;
+      return part.type === "finish" && runsCheck() ? { ...part, isLast: "ifFailed" } : part;
     });
 }

@@ -82,7 +82,7 @@ export async function* withShownCall(stream: ReplyStream, request: ModelRequest,
       { type: "call", call, name: tool },
       { type: "arguments", call, json: JSON.stringify(reader.args) },
       { type: "repair", call, repair: { kind: "shown", text: "the code was in the text" } },
-      { type: "finish", reason: "stop", isLast: "unlessFailed" },
+      { type: "finish", reason: "stop", isLast: "ifSucceeded" },
     ];
   }
 }
