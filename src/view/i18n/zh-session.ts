@@ -118,6 +118,7 @@ export const ZH_SESSION: Record<string, string> = {
   "Changed, and run by a check: {paths}": "检查所运行的文件有改动：{paths}",
   "Still running, and may change files after the checks: {jobs}": "仍在运行，可能在检查之后修改文件：{jobs}",
   "Changes to files could not be followed: {cause}": "无法跟踪文件的改动：{cause}",
+  "Changed with code that the model only showed: {paths}": "用模型只在回复中给出的代码改动了：{paths}",
   "Test files changed: {paths}": "测试文件有改动：{paths}",
   "The user's check passed at {time}": "你的检查于 {time} 通过",
   "The model's check passed at {time}": "模型的检查于 {time} 通过",
