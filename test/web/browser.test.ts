@@ -68,7 +68,8 @@ test("/browser opens a site before any run, and a password left in its field is 
   });
   const rpc = world.startRpc();
   await rpc.send({ type: "prompt", message: `/browser ${site.url}` });
-  await until(() => rpc.ofType("panel").some(({ panel }) => panel?.live?.input));
+  await until(() => rpc.ofType("extension_error")[0] ?? rpc.ofType("panel").some(({ panel }) => panel?.live?.input));
+  expect(rpc.ofType("extension_error")).toEqual([]);
   const click = ["down", "up"].map((kind) => ({ kind, x: 0.5, y: 0.45 }));
   const input = { type: "browser_input", gestures: [...click, { kind: "text", text: PASSWORD }] };
   expect(await rpc.send(input)).toMatchObject({ success: true });

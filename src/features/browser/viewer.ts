@@ -1,4 +1,5 @@
 // The user's side: the live picture, and taking over.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Cairn } from "../../api/extension.ts";
 import { textResult, type ToolContext } from "../../api/tool.ts";
 import { UsageError } from "../../protocol/outcome.ts";
@@ -15,6 +16,9 @@ const GESTURE = Type.Union([
   Type.Object({ kind: Type.Literal("key"), key: Type.String() }),
   Type.Object({ kind: Type.Literal("text"), text: Type.String() }),
 ]);
+
+const MOST_TRIES = 4;
+const PAINT_MS = 300;
 
 const TAKE_OVER: PanelAction = { label: "Take over", command: { type: "browser_take_over" } };
 const HAND_BACK: PanelAction = { label: "Hand back", command: { type: "browser_hand_back" } };
@@ -92,9 +96,15 @@ export class Viewer {
       else if (url) await browser.open(url, signal);
     } finally {
       await this.publish();
+      // A page that has not been painted yet gives no picture.
+      for (let tries = 1; tries < MOST_TRIES && !this.still && browser.tab; tries++) {
+        await sleep(PAINT_MS);
+        await this.publish();
+      }
       // With no picture, there would be no button to hand it back with.
       if (!this.still || !browser.tab) this.close();
     }
+    if (!this.still) throw new UsageError("The browser gave no picture of the page. Try again.");
   }
 
   /** One picture after each action is all that goes into the event stream. */
