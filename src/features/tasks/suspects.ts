@@ -1,7 +1,7 @@
 // A small model that is sent back to work seldom thinks of reading, and can't choose among many failures.
 // So it is handed one file at a time.
-import { relative, sep } from "node:path";
 import type { Cairn } from "../../api/extension.ts";
+import { pathIn } from "../../api/paths.ts";
 import type { Room } from "../../api/room.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { blamedIn, mentionedIn, Sources } from "./blame.ts";
@@ -42,7 +42,7 @@ export class Suspects {
   /** The file to look at next, of the project's `files`. */
   leadIn(output: string, files: readonly string[]): { lead?: Lead; blamed: string[] } {
     const { env, session } = this.cairn;
-    const fromRoot = (name: string): string => relative(env.cwd, env.files.resolve(name)).replaceAll(sep, "/");
+    const fromRoot = (name: string): string => pathIn(env.cwd, env.files.resolve(name)) ?? "";
     const sources = new Sources(files.filter(isOwnSource), fromRoot);
     const requested = sources.namedIn(session.userWords().at(-1) ?? "");
     const parts = blamedIn(output, sources, requested);
